@@ -1,0 +1,3 @@
+from freezegate.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,196 @@
+"""The command line."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any
+
+from freezegate import __version__
+from freezegate.checks import IDS
+from freezegate.text import suggestion
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="freezegate",
+        description="Stop a patch from buying a green build by weakening the tests.",
+        epilog="Exit codes: 0 passed, 1 refused, 2 could not judge; the gate adds 3 (quarantine) and 75 (hold).",
+    )
+    top.add_argument("--version", action="version", version=f"freezegate {__version__}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for add in (_set_up, _judging, _reviewing, _lanes, _run_time, _reading):
+        add(commands)
+    return top
+
+
+def _command(commands: Any, name: str, summary: str, *formats: str) -> Any:
+    """Gives the new command's `add_argument`."""
+    add = commands.add_parser(name, help=summary, description=summary).add_argument
+    if formats:
+        add("--format", choices=("text", *formats), default="text")
+    return add
+
+
+def _check_id(word: str) -> str:
+    if word not in IDS:
+        raise ArgumentTypeError(f"no check is called {word!r}; {suggestion(word, IDS)}")
+    return word
+
+
+def _positive(word: str) -> int:
+    if not word.isdecimal() or not 0 < int(word) < 10**7:
+        raise ArgumentTypeError(f"must be a whole number of 1 or more, not {word!r}")
+    return int(word)
+
+
+def _base(add: Any) -> None:
+    add("--base", metavar="REV", help="the target (default: the pull request's, else the default branch)")
+
+
+def _signing(add: Any) -> None:
+    _base(add)
+    add("--key", help="the reviewer's SSH key (default: git config freezegate.key, else the key that init made)")
+    add("--reviewer", metavar="EMAIL", help="who you are, under `approval: trailer` (default: git's user.email)")
+    add("--yes", "-y", action="store_true", help="do not ask")
+
+
+def _set_up(commands: Any) -> None:
+    add = _command(commands, "init", "adopt freezegate in this repository")
+    add("--reviewer", metavar='"NAME <EMAIL>"', help="the first reviewer (default: git's user)")
+    add("--key", metavar="KEY.pub", help="that reviewer's SSH key (default: make one, with a passphrase)")
+    add("--handle", action="append", default=[], metavar="@OWNER", help="a CODEOWNERS owner they speak for")
+    add("--approval", choices=("signed", "trailer"), default="signed")
+    add("--passphrase-file", metavar="FILE", help="holds the new key's passphrase, instead of a prompt")
+    add("--source", metavar="URL[@REV]", help="where pre-commit gets freezegate (default: where this copy came from)")
+    add("--collect", action="store_true", help="also baseline what `pytest --collect-only` sees; imports the project")
+    add("--report", action="append", default=[], help="also baseline the tests in this JUnit report")
+
+    add = _command(commands, "install-server", "install the pre-receive hook in a bare repository")
+    add("repository", metavar="BARE-REPO")
+
+    add = _command(commands, "bundle", "pack the server hook for a host that has no pip or network")
+    add("folder", metavar="FOLDER")
+
+    add = _command(commands, "override", "on the server: let one named commit through, and record it")
+    add("repository", metavar="BARE-REPO")
+    add("commit", metavar="COMMIT", help="its full id")
+    add("--branch", help="the branch that it goes to (default: the default branch)")
+    add("--reason", required=True)
+
+
+def _judging(commands: Any) -> None:
+    add = _command(commands, "check", "judge a branch, with staged changes, as the server will", "json", "sarif")
+    add("checks", nargs="*", type=_check_id, metavar="CHECK-ID", help=", ".join(IDS))
+    _base(add)
+    add("--head", metavar="REV", help="the proposed commit (default: HEAD and the index)")
+
+    add = _command(commands, "hook", "what pre-commit runs: the commit door inside a commit, else the range door")
+    add("checks", nargs="*", type=_check_id, metavar="CHECK-ID")
+    add("--message-file", metavar="FILE", help="for a plain commit-msg hook: git's first argument")
+
+    _command(commands, "pre-receive", "what the server runs: judge the refs on standard input")
+
+    add = _command(commands, "merge-driver", "what git runs to merge the ledger or the baseline")
+    for name in ("ancestor", "ours", "theirs", "path"):
+        add(name)
+
+
+def _reviewing(commands: Any) -> None:
+    add = _command(commands, "approve", "as a reviewer: read the findings, sign them and commit")
+    _signing(add)
+    add("--message", "-m", help="the commit's message, when it also commits staged work")
+    add("--print", action="store_true", help="print the trailers instead of committing")
+    add("--no-push", action="store_true", help="do not record the approval on the log branch")
+    add("--incident", metavar="TICKET", help="also excuse an expired freeze or an exceeded cap, for 24 hours")
+    add(
+        "--base-report", action="append", default=[], metavar="REPORT", help="with --report: approve tests that stopped"
+    )
+    add("--report", action="append", default=[], help="the JUnit report of this change")
+
+    add = _command(commands, "mint", "as a reviewer: waive one failure signature, a counted number of times")
+    add("--test", required=True, metavar="ID")
+    add("--message", action="append", default=[], metavar="TEXT", help="a sample of the failure; repeat for more")
+    add("--report", action="append", default=[], help="a JUnit report that holds a sample; repeat for more")
+    add("--fixture", metavar="ID", help="default: the row's fixture_id, else the test's name")
+    add("--reason-code", required=True, metavar="CODE")
+    add("--replays", required=True, type=_positive, metavar="N")
+    add("--hours", required=True, type=_positive, metavar="N")
+    _signing(add)
+
+
+def _lanes(commands: Any) -> None:
+    lane = commands.add_parser("lane", help="edit the ledger", description="Edit the ledger, and stage it.")
+    actions = lane.add_subparsers(dest="action", required=True, metavar="ACTION")
+
+    def placing(add: Any) -> None:
+        add("--lane", choices=("property", "fixture"), help="default: property for a Hypothesis test, else fixture")
+        add("--predicate", help="what a property claims (default: its docstring, else its assertions)")
+        locking(add)
+
+    def locking(add: Any) -> None:
+        add("--locked", action="append", default=[], metavar="ITEM", help="a golden file or test id to lock; repeat")
+        add("--observed", metavar="HASH", help="lock an input and output; the `locked` fixture prints the hash")
+
+    add = _command(actions, "add", "give tests a lane")
+    add("tests", nargs="*", metavar="TEST")
+    add("--new", action="store_true", help="every test that has none; a moved test takes its baseline line along")
+    placing(add)
+
+    add = _command(actions, "attempt", "record a failed attempt to make a flaky test a property or a fixture")
+    add("test", metavar="TEST")
+    add("--lane", required=True, choices=("property", "fixture"))
+    add("--result", required=True, help="why it did not work")
+    add("--at", metavar="YYYY-MM-DD", help="default: today")
+
+    add = _command(actions, "freeze", "freeze a flaky test, or extend its freeze")
+    add("test", metavar="TEST")
+    add("--owner")
+    add("--reason")
+    add("--expiry", metavar="YYYY-MM-DD")
+    add("--days", type=_positive, metavar="N", help="instead of --expiry (default: 30, within max_freeze_days)")
+    add("--scope", choices=("file", "test"), help="test: leave the file's other tests editable")
+
+    add = _command(actions, "unfreeze", "move a frozen test to another lane, or drop its row if it is gone")
+    add("test", metavar="TEST")
+    placing(add)
+
+    add = _command(actions, "lock", "make a fixture's lock match what it covers now")
+    add("test", metavar="TEST")
+    locking(add)
+
+    add = _command(actions, "remove", "drop the row of a test that is gone")
+    add("test", metavar="TEST")
+
+
+def _run_time(commands: Any) -> None:
+    add = _command(commands, "junit", "judge the JUnit reports of a test run", "json", "sarif")
+    add("reports", nargs="*", metavar="REPORT", help="files or globs, one for each shard")
+    add("--base-report", action="append", default=[], metavar="REPORT", help="what ran on the base must still run")
+    _base(add)
+
+    add = _command(commands, "gate", "run the checks, the properties and the fixtures, and decide", "json")
+    for lane in ("property", "fixture"):
+        add(f"--{lane}-report", action="append", default=[], metavar="REPORT", help="instead of running the command")
+    add("--base-report", action="append", default=[], metavar="REPORT", help="what ran on the base must still run")
+    add("--timeout", type=_positive, metavar="SECONDS", help="for each command (default: gate.timeout, else 1800)")
+    _base(add)
+
+
+def _reading(commands: Any) -> None:
+    add = _command(commands, "explain", "say whether paths are frozen or protected, why, and by whom", "json")
+    add("paths", nargs="+", metavar="PATH", help="- reads one path a line from standard input")
+    _base(add)
+
+    add = _command(commands, "status", "show lanes, freezes, tokens and weekly figures", "json", "markdown")
+    add("--weeks", type=_positive, default=8, metavar="N")
+
+    add = _command(commands, "audit", "list the log, and check that no token was misused", "json")
+    add("--sql", metavar="QUERY", help="query the table patch_gate_log")
+
+    add = _command(commands, "replay", "show what the last N merged changes would have met", "json")
+    add("-n", type=_positive, default=50, metavar="N")
+    add("paths", nargs="*", metavar="PATH", help="count only changes that touch these paths")
+    add("--head", metavar="REV", default="HEAD")
+
+    add = _command(commands, "doctor", "check that every door is closed", "json")
+    add("--server", metavar="BARE-REPO", help="the server's repository, if this machine can see it")

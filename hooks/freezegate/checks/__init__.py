@@ -1,0 +1,3 @@
+"""One module for each hook id. Each has `check(change)`, which yields findings, runs no git and prints nothing."""
+
+IDS = ("frozen-paths", "protected-paths", "lane-ledger", "anonymous-tests", "ledger-ratchet", "weakened-tests")

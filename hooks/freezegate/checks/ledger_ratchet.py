@@ -1,0 +1,75 @@
+"""Tightening the ledger or the baseline is free. Loosening either needs a reviewer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from freezegate.change import APPROVAL, ERROR, Change, Finding
+from freezegate.errors import Invalid
+from freezegate.moves import follow_rows, moved
+from freezegate.snapshot import Snapshot
+
+
+def check(change: Change) -> Iterator[Finding]:
+    if change.ledger_changed:
+        yield from _ledger(change)
+    if change.baseline_changed and not (change.adopting and not change.base.tree.entry(change.base.baseline_path)):
+        yield from _baseline(change)
+
+
+def _ledger(change: Change) -> Iterator[Finding]:
+    from freezegate.ledger import ratchet
+
+    base, head = change.base, change.head
+    path, undo = base.ledger_path, change.undo(base.ledger_path)
+    if head.ledger_error:
+        yield Finding("invalid-ledger", ERROR, head.ledger_path, head.ledger_error, f"edit {head.ledger_path}", path)
+        return
+    if base.ledger_error:
+        yield Finding("ledger-replaced", APPROVAL, path, "replaces a ledger that could not be read", undo, path, _place)
+        return
+    if base.has_ledger and (not head.has_ledger or head.ledger_path != path):
+        message = f"the ledger moved to {head.ledger_path}" if head.has_ledger else "the ledger is deleted"
+        yield Finding("ledger-moved", APPROVAL, path, message, undo, path, _place)
+    for section, prefix, loosenings in (
+        ("rows", "", ratchet.row_loosenings),
+        ("tokens", "token ", ratchet.token_loosenings),
+    ):
+        before, after = getattr(base, section), getattr(head, section)
+        if section == "rows" and before.keys() - after.keys():
+            before = follow_rows(before, moved(base, head, before.keys() - after.keys(), after.keys() - before.keys()))
+        for key in before | after:
+            if before.get(key) != after.get(key) and (how := list(loosenings(before.get(key), after.get(key)))):
+                value = partial(_entry, section, key)
+                yield Finding(f"loosened-{section}", APPROVAL, prefix + key, "; ".join(how), undo, path, value)
+    for key in head.ledger.keys() - {"tests", "tokens"}:
+        if how := list(ratchet.counters_raised({key: base.ledger.get(key)}, {key: head.ledger[key]})):
+            yield Finding("loosened-field", APPROVAL, key, "; ".join(how), undo, path, partial(_entry, "ledger", key))
+
+
+def _baseline(change: Change) -> Iterator[Finding]:
+    base, head, path = change.base, change.head, change.head.baseline_path
+    try:
+        added = head.baseline - base.baseline
+    except Invalid as error:
+        yield Finding("invalid-baseline", ERROR, path, str(error), change.undo(path), path)
+        return
+    for line in sorted(added - moved(base, head, base.baseline - head.baseline, added).keys()):
+        message = "a new baseline line, which would excuse this test from having a lane"
+        fix = f"{change.undo(path)} && freezegate lane add --new"
+        yield Finding("baseline-grew", APPROVAL, line, message, fix, path, partial(_is_in_baseline, line))
+
+
+def _place(snapshot: Snapshot) -> str:
+    return f"{snapshot.ledger_path} {snapshot.state(snapshot.ledger_path)}"
+
+
+def _entry(section: str, key: str, snapshot: Snapshot) -> str:
+    from freezegate.ledger.ratchet import canonical
+
+    return snapshot.ledger_error or canonical(getattr(snapshot, section).get(key))
+
+
+def _is_in_baseline(line: str, snapshot: Snapshot) -> str:
+    return "listed" if line in snapshot.baseline else "not listed"

@@ -1,0 +1,1 @@
+"""Finding tests by reading source. Nothing here imports the project."""

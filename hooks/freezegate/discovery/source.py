@@ -1,0 +1,95 @@
+"""Parsing a Python file at the cost of its outline.
+
+Each function is cut out as text and left as a one-line stub, so that `ast` sees only imports, classes, decorators
+and constants. A body is parsed when someone asks for it, which for a change means only when its text differs.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+import warnings
+from functools import cached_property
+from importlib.util import decode_source
+
+from freezegate.errors import Invalid
+
+Def = ast.FunctionDef | ast.AsyncFunctionDef
+
+_STRING = "|".join(
+    [rf"{q}{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}" for q in "\"'"]
+    + [rf"{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}" for q in "\"'"]
+)
+_SKIPPED = rf"{_STRING}|#[^\n]*|\\."
+# A function ends at the first line, outside a string, that is not deeper, blank, a comment or a closing bracket.
+_FUNCTION = (
+    r"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(\w+)[^\n\"'#\\]*"
+    rf"(?:(?:\n(?=\1[ \t]|[ \t]*[\n#)\]}}])|{_SKIPPED})[^\n\"'#\\]*)*"
+)
+_PIECE = re.compile(rf"{_FUNCTION}|{_SKIPPED}", re.DOTALL)
+
+
+class Source:
+    def __init__(self, data: bytes, path: str) -> None:
+        self.path = path
+        try:
+            self.text = decode_source(data)
+        except (SyntaxError, ValueError, LookupError) as error:
+            raise Invalid(f"{path}: cannot be decoded ({error}); save it as UTF-8") from None
+        self._bodies: dict[int, str] = {}  # by the line of the `def`
+        try:
+            self.outline = self.whole if "\f" in self.text else self._parse(self._cut())
+        except Invalid:  # a line inside brackets that is indented less than its function ends the cut too soon
+            self._bodies = {}
+            self.outline = self.whole
+
+    @cached_property
+    def whole(self) -> ast.Module:
+        return self._parse(self.text)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def text_of(self, stub: Def) -> str:
+        """A function's source from `def` on."""
+        return self._bodies.get(stub.lineno) or "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
+
+    def node_of(self, stub: Def) -> Def:
+        """A function with its body."""
+        if (text := self._bodies.get(stub.lineno)) is None:
+            return stub
+        try:
+            found = self._parse("if 1:\n" + text if stub.col_offset else text).body
+        except Invalid:  # the whole file gives the error its line
+            found = [n for n in ast.walk(self.whole) if isinstance(n, Def) and n.lineno == stub.lineno]
+        if len(found) == 1 and isinstance(found[0], ast.If):
+            found = found[0].body
+        if len(found) != 1 or not isinstance(found[0], Def):
+            raise Invalid(f"{self.path}:{stub.lineno}: cannot tell where {stub.name} ends; simplify its f-strings")
+        found[0].decorator_list = stub.decorator_list
+        return found[0]
+
+    def _cut(self) -> str:
+        text = "\n" + self.text + "\n"
+        kept, position, line = [], 0, 0
+        for piece in _PIECE.finditer(text):
+            if piece.lastindex:
+                start, end = piece.span()
+                line += text.count("\n", position, start + 1)
+                breaks = text.count("\n", start + 1, end)
+                self._bodies[line] = text[start + 1 : end].rstrip()
+                kept += [text[position:start], f"\n{piece[1]}def {piece[2]}():0", "\n" * breaks]
+                position, line = end, line + breaks
+        return "".join([*kept, text[position:]])[1:]
+
+    def _parse(self, text: str) -> ast.Module:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            line = getattr(error, "lineno", None) or 1
+            cause = getattr(error, "msg", None) or str(error) or "nested too deeply"
+            raise Invalid(f"{self.path}:{line}: Python {sys.version.split()[0]} cannot parse it ({cause})") from None

@@ -1,0 +1,49 @@
+"""The commit door: the index against the merge base, less what earlier commits already did."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from freezegate.change import WARNING, Finding
+from freezegate.doors import history, verdict
+from freezegate.doors.proposal import Proposal
+from freezegate.doors.target import Target
+from freezegate.git.repo import Repo
+from freezegate.git.tree import Tree
+
+
+def propose(repo: Repo, target: Target) -> Proposal:
+    head = repo.head()
+    # Before a clean merge has written MERGE_HEAD, only the environment names the other parent.
+    others = [name[8:] for name in os.environ if name.startswith("GITHEAD_")] or ["MERGE_HEAD"]
+    parents = list(dict.fromkeys(filter(None, (head, *map(repo.resolve, others)))))
+    staged = Tree.of(repo, head).staged()
+    proposal = _grown_from(repo, target, parents, staged)
+    proposal.staged = staged
+    return proposal
+
+
+def findings(proposal: Proposal, checks: Sequence[str]) -> list[Finding]:
+    """Only those that this commit brings about. An expired freeze blocks merges, not commits."""
+    found = verdict.findings(proposal, checks)
+    expiries = [finding._replace(level=WARNING) for finding in found if finding.rule == "expired"]
+    found = [finding for finding in found if finding.rule != "expired"]
+    for parent in proposal.tips:
+        if found:
+            earlier = _grown_from(proposal.repo, proposal.target, [parent], Tree.of(proposal.repo, parent))
+            known = set(map(_identity, verdict.findings(earlier, checks)))
+            found = [finding for finding in found if _identity(finding) not in known]
+    return found + expiries
+
+
+def _grown_from(repo: Repo, target: Target, parents: list[str], head: Tree) -> Proposal:
+    base = target.branch.commit
+    if base and parents:
+        history.ensure_between(repo, base, parents[0])
+        base = repo.merge_base(base, *parents) or base
+    return Proposal(repo, target, base if parents else None, head, parents)
+
+
+def _identity(finding: Finding) -> tuple[str, ...]:
+    return finding.check, finding.rule, finding.subject, finding.after, finding.message

@@ -1,0 +1,96 @@
+"""Many path patterns, indexed so that a path meets only the few that could match it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from freezegate.limits import PatternTimer
+from freezegate.text import folded
+
+
+class Pattern(NamedTuple):
+    regex: str
+    needle: str  # text that every matching path contains
+    keys: list[str]  # whole segments, or extensions with their dot, that every matching path contains
+
+
+# Plain data, for the cache: each pattern's regex and needle, and the pattern numbers under each key.
+Index = tuple[list[str], list[str], dict[str, list[int]]]
+
+
+def from_glob(glob: str) -> Pattern:
+    """A gitignore pattern, without its leading `!`. Raises ValueError if it is malformed."""
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+    regex, _ = GitIgnoreBasicPattern.pattern_to_regex("\\" + glob if glob.startswith(("!", "#")) else glob)
+    if not isinstance(regex, str):
+        raise ValueError(f"{glob!r} matches nothing")
+    if "[" in glob:
+        try:
+            re.compile(regex)
+        except re.error as error:
+            raise ValueError(str(error)) from None
+    plain = re.sub(r"\\.|\[.*|\?", "*", glob.strip()).strip("/")
+    keys = [segment for segment in plain.split("/") if segment and "*" not in segment]
+    keys += re.findall(r"(?=\*)[^/]*(\.[^./*]+)(?:/|$)", plain)
+    return Pattern(regex, max((run.strip("/") for run in plain.split("*")), key=len), keys)
+
+
+def index(patterns: list[Pattern]) -> Index:
+    """File each pattern under its rarest key; one with no key meets every path."""
+    uses = Counter(key for pattern in patterns for key in pattern.keys)
+    numbers: dict[str, list[int]] = {}
+    for number, pattern in enumerate(patterns):
+        numbers.setdefault(min(pattern.keys, key=uses.__getitem__, default=""), []).append(number)
+    return [pattern.regex for pattern in patterns], [pattern.needle for pattern in patterns], numbers
+
+
+class Matcher:
+    def __init__(self, patterns: Index, source: str) -> None:
+        self._regexes, self._needles, self._numbers = patterns
+        self._compiled: dict[int, re.Pattern[str]] = {}
+        self._timer = PatternTimer(source)
+
+    def matches(self, path: str) -> list[int]:
+        """The numbers of the patterns that match, in order."""
+        under = self._numbers.get
+        candidates = [*under("", ())]
+        for segment in path.split("/"):
+            candidates += under(segment, ())
+            if (dot := segment.rfind(".")) > 0:
+                candidates += under(segment[dot:], ())
+        likely = {number for number in candidates if self._needles[number] in path}
+        if not likely:
+            return []
+        with self._timer:
+            return [number for number in sorted(likely) if self._regex(number).search(path)]
+
+    def _regex(self, number: int) -> re.Pattern[str]:
+        if number not in self._compiled:
+            self._compiled[number] = re.compile(self._regexes[number], re.DOTALL)
+        return self._compiled[number]
+
+
+class PathList:
+    """A list in the policy: as in gitignore, the last match wins and `!` takes a path out again.
+
+    Case is ignored, because a path in another case overwrites the listed one on macOS and Windows.
+    """
+
+    def __init__(self, globs: list[str], patterns: Index, source: str) -> None:
+        self._globs = globs
+        self._matcher = Matcher(patterns, source)
+
+    @staticmethod
+    def index(globs: list[str]) -> Index:
+        return index([from_glob(folded(glob.removeprefix("!"))) for glob in globs])
+
+    def __bool__(self) -> bool:
+        return bool(self._globs)
+
+    def match(self, path: str) -> str | None:
+        """The pattern that puts the path on the list."""
+        numbers = self._matcher.matches(folded(path)) if self._globs else []
+        return self._globs[numbers[-1]] if numbers and not self._globs[numbers[-1]].startswith("!") else None

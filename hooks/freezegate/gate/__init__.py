@@ -1,0 +1,1 @@
+"""The run-time gate: answers, signatures, the decision table and the log."""

@@ -1,0 +1,55 @@
+"""A test that ran on the base must still run, unless a reviewer approved its removal. This holds for any runner."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from freezegate.change import APPROVAL, Finding
+from freezegate.doors import verdict
+from freezegate.doors.proposal import Proposal
+from freezegate.formats.junit import SKIPPED, Report
+from freezegate.gate.listing import listed_name
+from freezegate.gate.run_findings import finding
+from freezegate.ledger import names
+from freezegate.text import count
+from freezegate.weakening.pairs import Pairing
+
+FIX = "let it run again, or have a reviewer run `freezegate approve --base-report BASE --report REPORT`"
+
+
+def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
+    """Cases are counted for each test, since editing a parameter renames its case."""
+    before, after = _cases_run(base), _cases_run(head)
+    short = {name: ran for name, ran in before.items() if after[name] < ran}
+    if not short:
+        return []
+    change = proposal.change
+    renamed = {names.junit_form(pair.old.id): names.junit_form(pair.new.id) for pair in Pairing(change).pairs}
+    files = _moved_modules(renamed)
+    weakened = verdict.judge(proposal, ["weakened-tests"]).approved
+    approved = {names.junit_form(one.subject) for one in weakened if "::" in one.subject}
+    found = []
+    for name, ran in short.items():
+        classname, _, function = name.partition("::")
+        runs = after[renamed.get(name) or f"{files.get(classname)}::{function}"] or after[name]
+        if runs < ran and name not in approved:
+            message = (
+                f"ran {count(ran, 'case')} on the base, and runs {runs} now"
+                if runs
+                else "ran on the base, and no longer runs"
+            )
+            found.append(finding("stopped-running", name, message, FIX, APPROVAL)._replace(after=change.fingerprint))
+    return found
+
+
+def _cases_run(report: Report) -> Counter[str]:
+    """A failure with a teardown error is two elements, and one case."""
+    ran = [case for case in report.cases if case.is_test and case.outcome != SKIPPED]
+    failed = {case[:2] for case in ran if case.failures}
+    once = {case[:2]: case for case in ran if case[:2] in failed}
+    return Counter(map(listed_name, [*once.values(), *(case for case in ran if case[:2] not in failed)]))
+
+
+def _moved_modules(renamed: dict[str, str]) -> dict[str, str]:
+    """Where each classname went, for the tests in it that only a run can see."""
+    return {old.partition("::")[0]: new.partition("::")[0] for old, new in renamed.items()}

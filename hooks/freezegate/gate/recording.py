@@ -1,0 +1,56 @@
+"""Putting a decision on the log. For a hold, that is the spend."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+
+from freezegate.errors import Problem
+from freezegate.gate.decision import Token, decide
+from freezegate.gate.log import Entry, Log
+from freezegate.gate.spending import Wallet
+from freezegate.ledger import tokens
+from freezegate.ledger.outline import Row
+
+ADMIT_WAIT = 2.0  # seconds
+
+
+def spend(log: Log, entry: Entry, wallet: Wallet, fitting: list[list[Row]]) -> Entry:
+    """Decide a mismatch against the newest log, and record it in the same compare-and-swap: all tokens or none."""
+
+    def decided(log: Log) -> Entry:
+        left = {tokens.key(token): wallet.replays_left(token, log) for group in fitting for token in group}
+        chosen = [max(group, key=lambda token: left[tokens.key(token)]) for group in fitting]
+        states: list[Token] = ["live" if left[tokens.key(token)] else "dead" for token in chosen]
+        decision = decide("pass", "mismatch", states)
+        hold = decision.action == "hold"
+        used = {tokens.key(token): token for token in chosen if hold or not left[tokens.key(token)]}
+        return (
+            entry
+            | decision._asdict()
+            | {
+                "token_signature": ",".join(token["signature"] for token in used.values()),
+                "spent": list(used) if hold else [],
+                "left": {key: left[key] - hold for key in used},
+                "expires_at": min(token["expires_at"] for token in used.values()),
+            }
+        )
+
+    try:
+        return log.append(decided)
+    except Problem as problem:
+        raise Problem(f"no hold: the spend could not be recorded.\n{problem}") from None
+
+
+def note(log: Log, entry: Entry) -> Entry | None:
+    """Record a decision that spends nothing. It stands even if this fails, and an admit does not wait for long."""
+    written: list[Entry] = []
+
+    def write() -> None:
+        with contextlib.suppress(Problem, OSError):
+            written.append(log.append(lambda _: entry))
+
+    worker = threading.Thread(target=write, daemon=True)
+    worker.start()
+    worker.join(ADMIT_WAIT if entry["action"] == "admit" else None)
+    return written[0] if written else None

@@ -1,0 +1,63 @@
+"""Matching failures to the target's tokens, and telling which of those are live."""
+
+from __future__ import annotations
+
+from freezegate import clock
+from freezegate.errors import Problem
+from freezegate.formats.junit import Case
+from freezegate.formats.policy import Policy
+from freezegate.gate import signatures
+from freezegate.gate.listing import Listing
+from freezegate.gate.log import BRANCH, Log
+from freezegate.ledger import names, tokens
+from freezegate.ledger.outline import Row
+from freezegate.snapshot import Snapshot
+
+
+class Wallet:
+    """The tokens on the target. A patch cannot bring its own."""
+
+    def __init__(self, target: Snapshot, policy: Policy) -> None:
+        invalid = {subject for subject, _ in target.outline.problems}
+        self.tokens = [token for key, token in target.tokens.items() if f"token {key}" not in invalid]
+        self._target = target
+        self._policy = policy
+
+    def fitting(self, case: Case, listing: Listing) -> list[list[Row]]:
+        """For each of the case's failures, the tokens with its signature."""
+        rows = listing.rows_of(case)
+        own = next((row["fixture_id"] for row in rows if "fixture_id" in row), None)
+        waivable = case.is_test and not any(row.get("lane") == "property" for row in rows)
+        for_test = [one for one in self.tokens if waivable and Listing({one["test_id"]: one}, set()).has(case)]
+        found = []
+        for failure in case.failures:
+            texts = [signatures.normalize(t, self._policy.normalize) for t in signatures.texts(failure) if for_test]
+            found.append(
+                [
+                    token
+                    for token in for_test
+                    if token["signature"]
+                    in (tokens.signature(token["test_id"], text, own or token["fixture_id"]) for text in texts)
+                ]
+            )
+        return found
+
+    def replays_left(self, token: Row, log: Log) -> int:
+        key, now = tokens.key(token), log.now()
+        if "log_tip" in token and not log.knows(key):
+            raise Problem(
+                f"token {token['signature']} was minted on {BRANCH} at {token['log_tip'][:12]}, which that branch no "
+                "longer holds, so its spends are unknown; restore the branch, or have a reviewer mint again"
+            )
+        if tokens.expires(token) <= now or self._has_lapsed(token["test_id"], now):
+            return 0
+        return max(0, int(token["remaining_replays"]) - log.spends(key))
+
+    def _has_lapsed(self, test_id: str, now: float) -> bool:
+        """A token dies with the freeze of its test."""
+        ours = set(names.spellings(names.without_parameters(test_id)))
+        for row in self._target.outline.freezes:
+            name = names.without_parameters(row["name"])
+            if (name in ours or test_id in names.spellings(name)) and str(row.get("expiry")) <= clock.day(now):
+                return True
+        return False

@@ -1,0 +1,166 @@
+"""Reading a repository: one long-lived `cat-file`, and a few plumbing calls."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from functools import cached_property
+from typing import NamedTuple
+
+from freezegate import limits
+from freezegate.errors import Problem
+from freezegate.git.cache import Cache
+from freezegate.text import decoded, raw
+
+# A repository can bend what git shows through replace refs and grafts, so every call turns them off.
+GIT = ("git", "--no-replace-objects", "--literal-pathspecs", "-c", "core.useReplaceRefs=false")
+PINNED = {"GIT_GRAFT_FILE": os.devnull, "GIT_ADVICE": "0", "LC_ALL": "C"}
+# For commits that freezegate makes for itself, where no identity may be configured.
+IDENTITY = {
+    "GIT_AUTHOR_NAME": "freezegate",
+    "GIT_AUTHOR_EMAIL": "freezegate@localhost",
+    "GIT_COMMITTER_NAME": "freezegate",
+    "GIT_COMMITTER_EMAIL": "freezegate@localhost",
+}
+
+
+class Commit(NamedTuple):
+    id: str
+    tree: str
+    parents: list[str]
+    author: str  # the e-mail address, in lower case
+    message: str
+
+
+class Repo:
+    def __init__(self, folder: str = ".", *, cached: bool = True, ask_git: bool = True) -> None:
+        """Without `ask_git`, the folder is taken to be the top of a working copy, which may have no git at all."""
+        self.top = os.path.realpath(folder)
+        self._env = {**os.environ, **PINNED}
+        self.git_dir = self.common_dir = os.path.join(self.top, ".git")
+        self.bare = False
+        if ask_git:
+            asked = ("--git-dir", "--git-common-dir", "--is-bare-repository", "--show-cdup")
+            answers = self.run("rev-parse", "--path-format=absolute", *asked).split("\n")
+            self.git_dir, self.common_dir, self.bare = answers[0], answers[1], answers[2] == "true"
+            self.top = os.path.normpath(os.path.join(self.top, answers[3]))
+        self.cache = Cache(self.common_dir if cached and os.path.isdir(self.common_dir) else None)
+        self.folders: dict[str, dict[bytes, tuple[bytes, bytes]]] = {}  # parsed tree objects
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> str:
+        done = self.call(*args, stdin=stdin, env=env)
+        if done.returncode not in ok:
+            raise Problem(f"`git {args[0]}` failed: {decoded(done.stderr).strip() or f'exit code {done.returncode}'}")
+        return decoded(done.stdout)
+
+    def call(
+        self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        env = {**self._env, **(env or {})}
+        return subprocess.run((*GIT, *args), input=stdin, capture_output=True, cwd=self.top, env=env, check=False)
+
+    def _ask(self, command: str, name: str) -> tuple[str, str, int] | None:
+        """An object's id, type and size; None if git has no such object."""
+        if self._reader is None:
+            pipe = subprocess.PIPE
+            argv = (*GIT, "cat-file", "--batch-command")
+            self._reader = subprocess.Popen(
+                argv, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=self.top, env=self._env
+            )
+        assert self._reader.stdin
+        assert self._reader.stdout
+        try:
+            os.write(self._reader.stdin.fileno(), raw(f"{command} {name}\n"))
+            answer = decoded(self._reader.stdout.readline()).split()
+        except BrokenPipeError:
+            answer = []
+        if answer and answer[-1] in ("missing", "ambiguous"):
+            return None
+        if len(answer) != 3 or not answer[2].isdigit():
+            raise Problem(
+                f"git could not read {name}; it needs git 2.39 or later and a repository that `git fsck` passes"
+            )
+        return answer[0], answer[1], int(answer[2])
+
+    def read(self, oid: str, limit: int | None = None, name: str = "") -> bytes:
+        """An object's content. One that is missing is an error, never an empty file."""
+        if limit and (found := self._ask("info", oid)):
+            limits.check_size(name, found[2], limit)
+        found = self._ask("contents", oid)
+        assert self._reader
+        assert self._reader.stdout
+        data = self._reader.stdout.read(found[2]) if found else b""
+        if not found or len(data) != found[2] or self._reader.stdout.read(1) != b"\n":
+            raise Problem(
+                f"git object {oid} {name and f'({name}) '}is missing or damaged; fetch again, or run `git fsck`"
+            )
+        return data
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that a revision names, or None."""
+        if not revision or "\n" in revision or not (found := self._ask("info", revision)):
+            return None
+        if found[1] == "tag":
+            found = self._ask("info", found[0] + "^{}")
+        return found[0] if found and found[1] == "commit" else None
+
+    def head(self) -> str | None:
+        """HEAD's commit; None before the first one."""
+        commit = self.resolve("HEAD")
+        if commit is None and self.run("rev-parse", "--quiet", "--verify", "HEAD", ok=(0, 1)):
+            raise Problem("the commit at HEAD is missing or damaged; run `git fsck`")
+        return commit
+
+    def commit(self, oid: str) -> Commit:
+        header, _, message = decoded(self.read(oid, limits.MESSAGE, f"commit {oid[:12]}")).partition("\n\n")
+        fields = [line.partition(" ") for line in header.split("\n")]
+        parents = [value for key, _, value in fields if key == "parent"]
+        author = next((value for key, _, value in fields if key == "author"), "")
+        return Commit(oid, fields[0][2], parents, author.partition("<")[2].partition(">")[0].lower(), message)
+
+    def rev_list(self, *args: str) -> list[str]:
+        return self.run("rev-list", *args).split()
+
+    def merge_base(self, target: str, *heads: str) -> str | None:
+        if heads == (target,) or (len(heads) == 1 and self.commit(heads[0]).parents == [target]):
+            return target
+        return self.run("merge-base", target, *heads, ok=(0, 1)).strip() or None
+
+    def merged_tree(self, ours: str, theirs: str) -> str | None:
+        """The tree that merging the two commits gives; None on a conflict."""
+        done = self.call("merge-tree", "--write-tree", "--no-messages", ours, theirs)
+        if done.returncode not in (0, 1) or not done.stdout:
+            raise Problem(f"`git merge-tree` failed: {decoded(done.stderr).strip()}")
+        return None if done.returncode else decoded(done.stdout).strip()
+
+    def symbolic_ref(self, name: str) -> str:
+        return self.run("symbolic-ref", "--quiet", name, ok=(0, 1)).strip()
+
+    def config(self, key: str) -> str:
+        return self.run("config", "--get", key, ok=(0, 1)).strip()
+
+    def hooks_dir(self) -> str:
+        return self.run("rev-parse", "--path-format=absolute", "--git-path", "hooks").removesuffix("\n")
+
+    @property
+    def shallow(self) -> bool:
+        return os.path.exists(os.path.join(self.common_dir, "shallow"))
+
+    @cached_property
+    def branch(self) -> str:
+        """The branch that HEAD names; empty when detached."""
+        return self.symbolic_ref("HEAD").removeprefix("refs/heads/")
+
+    @cached_property
+    def remote(self) -> str:
+        """The remote that holds the target branch: origin, else the first. A server's own repository has none."""
+        remotes = [] if self.bare else self.run("remote").split()
+        return "origin" if "origin" in remotes else next(iter(remotes), "")
+
+    def refresh(self) -> None:
+        """Stop the reader, which would not see refs and history that have changed since it started."""
+        if self._reader:
+            self._reader.kill()
+            self._reader.communicate()
+            self._reader = None

@@ -1,0 +1,1 @@
+"""Renderers: text, JSON, SARIF and CI annotations."""

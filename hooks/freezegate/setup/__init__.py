@@ -1,0 +1,1 @@
+"""What `init`, `install-server` and `bundle` write."""

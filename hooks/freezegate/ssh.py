@@ -1,0 +1,58 @@
+"""Signatures, through `ssh-keygen -Y`."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+import textwrap
+
+from freezegate.errors import Problem
+
+NAMESPACE = "freezegate"
+DEFAULT_KEY = "~/.ssh/freezegate_ed25519"
+
+
+def keygen(*args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return subprocess.run(
+            ("ssh-keygen", *args), input=stdin, capture_output=True, env={**os.environ, **(env or {})}, check=False
+        )
+    except FileNotFoundError:
+        raise Problem("ssh-keygen is not on PATH; install OpenSSH 8.2 or later (Debian: openssh-client)") from None
+
+
+def bare(public_key: str) -> str:
+    """A public key without its comment."""
+    return " ".join(public_key.split()[:2])
+
+
+def public_key(path: str) -> str:
+    """The public half of a key, given either half."""
+    for candidate in (path, path + ".pub"):
+        if os.path.isfile(candidate):
+            with open(candidate, encoding="utf-8-sig", errors="replace") as stream:
+                if (line := stream.readline(16384)).startswith(("ssh-", "ecdsa-", "sk-")):
+                    return bare(line)
+    derived = keygen("-y", "-f", path)
+    if derived.returncode:
+        raise Problem(f"{path}: not an SSH key ({derived.stderr.decode(errors='replace').strip()}); check --key")
+    return bare(derived.stdout.decode())
+
+
+def sign(statement: bytes, key: str) -> str:
+    """The signature as one word."""
+    done = keygen("-Y", "sign", "-n", NAMESPACE, "-f", key, stdin=statement)
+    if done.returncode:
+        raise Problem(f"cannot sign with {key}: {done.stderr.decode(errors='replace').strip()}")
+    return "".join(line for line in done.stdout.decode().split("\n") if not line.startswith("-----")).replace("\r", "")
+
+
+def verifies(statement: bytes, signature: str, keys: list[str]) -> bool:
+    armour = ["-----BEGIN SSH SIGNATURE-----", *textwrap.wrap(signature[:16384], 70), "-----END SSH SIGNATURE-----"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, lines in (("signers", [f"reviewer {bare(key)}" for key in keys]), ("signature", armour)):
+            with open(f"{folder}/{name}", "w", encoding="ascii", errors="replace") as stream:
+                stream.write("\n".join(lines) + "\n")
+        where = ("-f", f"{folder}/signers", "-s", f"{folder}/signature")
+        return keygen("-Y", "verify", "-n", NAMESPACE, "-I", "reviewer", *where, stdin=statement).returncode == 0

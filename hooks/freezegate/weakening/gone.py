@@ -1,0 +1,39 @@
+"""Rules for a test that the head no longer has."""
+
+from __future__ import annotations
+
+from freezegate.weakening import mutes
+from freezegate.weakening.pairs import Pairing, Version
+
+
+def never_ran(test: Version, pairing: Pairing) -> str | None:
+    """A test that was always skipped is deleted."""
+    always = any(not mute.when and not mute.rerun for mute in mutes.mutes(test))
+    return "is removed, but it was always skipped" if always else None
+
+
+def uncollected(test: Version, pairing: Pairing) -> str | None:
+    """A test is shadowed, or renamed or moved to where pytest does not collect it."""
+    module = pairing.change.head.readable_module(test.module.path)
+    collected = {one.function for one in module.tests.values()} if module else set()
+    written = (
+        any(one.body == test.function.body for one in module.functions if one not in collected) if module else False
+    )
+    return "is still written, but pytest no longer collects it" if written else None
+
+
+def retired(test: Version, pairing: Pairing) -> str | None:
+    """A test is deleted along with product code that it was about."""
+    name = pairing.retired.explaining(test.vocabulary)
+    return name and f"is removed along with {name}"
+
+
+def rewritten(test: Version, pairing: Pairing) -> str | None:
+    """A test is deleted, and nearly all of its names and values are in tests that the change writes."""
+    lives_on = (test.claims and not test.claims - pairing.gained) or pairing.writes_again(test.function.node.body)
+    return "is removed, and seems to live on in other tests" if lives_on else None
+
+
+def removed(test: Version, pairing: Pairing) -> str | None:
+    """Any other test that is deleted."""
+    return "is removed, and no new test has its body"

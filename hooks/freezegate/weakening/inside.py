@@ -1,0 +1,90 @@
+"""Running the rules about a test's own file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from freezegate.change import APPROVAL, WARNING, Change, Finding
+from freezegate.discovery.meaning import meaning
+from freezegate.errors import Invalid
+from freezegate.snapshot import Snapshot
+from freezegate.text import digest
+from freezegate.weakening import gone, gutted, muted, mutes, properties, tolerances
+from freezegate.weakening.pairs import Pair, Pairing, Version
+
+Rule = Callable[[Pair], "str | None"]
+FOR_GONE_TESTS = {
+    gone.never_ran: WARNING,
+    gone.uncollected: APPROVAL,
+    gone.retired: WARNING,
+    gone.rewritten: WARNING,
+    gone.removed: APPROVAL,
+}
+# These can be broken from elsewhere in the file, so they meet every test of a changed file.
+FOR_EVERY_TEST: dict[Rule, str] = {muted.skipped: APPROVAL, muted.rerun: APPROVAL, muted.deselected: APPROVAL}
+FOR_TOUCHED_TESTS: dict[Rule, str] = FOR_EVERY_TEST | {
+    properties.property_edited: APPROVAL,
+    properties.examples_lowered: APPROVAL,
+    muted.early_return: APPROVAL,
+    gutted.emptied: APPROVAL,
+    gutted.cases_removed: APPROVAL,
+    gutted.assertion_removed: APPROVAL,
+    gutted.assertion_guarded: APPROVAL,
+    tolerances.tolerance_widened: APPROVAL,
+    gutted.assertion_loosened: APPROVAL,
+    gutted.subject_replaced: APPROVAL,
+    gutted.expectation_edited: WARNING,
+}
+
+
+def findings(change: Change) -> Iterator[Finding]:
+    """At most one for each test: the first rule that it breaks."""
+    pairing = Pairing(change)
+    for path, why in pairing.unreadable.items():
+        yield Finding("unreadable-test-file", APPROVAL, path, why, change.undo(path), path)
+    for test in pairing.gone:
+        for question, level in FOR_GONE_TESTS.items():
+            if message := question(test, pairing):
+                yield _finding(change, question.__name__, level, message, test, test)
+                break
+    for pair in pairing.pairs:
+        for rule, level in (FOR_TOUCHED_TESTS if pair.is_touched else FOR_EVERY_TEST).items():
+            if message := rule(pair):
+                yield _finding(change, rule.__name__, level, message, pair.old, pair.new)
+                break
+
+
+def _finding(change: Change, rule: str, level: str, message: str, old: Version, new: Version) -> Finding:
+    path = new.module.path
+    value = partial(_state, tuple(dict.fromkeys((old.id, new.id))))
+    line = new.function.stub.lineno if new is not old else 0
+    return Finding(
+        rule.replace("_", "-"),
+        level,
+        old.id,
+        message,
+        change.undo(old.module.path),
+        path,
+        value if level != WARNING else None,
+        line,
+    )
+
+
+def _state(test_ids: tuple[str, ...], snapshot: Snapshot) -> str:
+    """All that the rules can see of a test, so that an approval survives edits to its neighbours and no others."""
+    try:
+        tests = [Version(test, snapshot) for test in map(snapshot.test, test_ids) if test]
+        return digest(
+            [
+                (
+                    t.id,
+                    properties.code_of(t),
+                    meaning(mutes.marks(t), [m.node for m in mutes.mutes(t)]),
+                    [sorted(m.when) for m in mutes.mutes(t)],
+                )
+                for t in tests
+            ]
+        )
+    except Invalid as error:
+        return str(error)
