@@ -32,7 +32,7 @@ ssh-keygen -q -t ed25519 -N '' -f "$key" # a real reviewer's key has a passphras
 git init -q --bare -b main server.git
 git init -q -b main books && cd books && cp -R "$sample/." . && git remote add origin ../server.git
 passes freezegate install-server ../server.git
-passes freezegate init --reviewer "First Reviewer <first@example.com>" --key "$key.pub" ${SOURCE:+--source "$SOURCE"}
+passes freezegate init --reviewer "First Reviewer <first@example.com>" --key "$key.pub"
 passes freezegate lane add test_zero_sum test_split_loses_nothing
 passes freezegate lane add test_v3 --locked tests/golden/invoice_v3.json
 passes freezegate lane attempt $flaky --lane property --result "depends on a remote clock"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from freezegate.change import ERROR, Finding
 from freezegate.formats.junit import SKIPPED, Case, Report

@@ -43,12 +43,13 @@ def fetch(repo: Repo, refspec: str, *options: str) -> bool:
     quiet = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=")
     code, output = _git(repo, "fetch", *quiet, *options, "--", repo.remote, refspec)
     if code and "couldn't find remote ref" not in output and "not our ref" not in output:
-        raise Problem(f"cannot fetch from {repo.remote}: {output}")
+        raise Problem(f"cannot fetch from {repo.remote}: {output}\nGive this clone access to it, or fetch beforehand.")
     return not code
 
 
 def default_branch_of_remote(repo: Repo) -> str:
-    first = _must(repo, "ls-remote", "--symref", "--", repo.remote, "HEAD").partition("\t")[0]
+    """Empty if the remote does not say, or cannot be reached."""
+    first = _git(repo, "ls-remote", "--symref", "--", repo.remote, "HEAD")[1].partition("\t")[0]
     return first.removeprefix("ref: refs/heads/") if first.startswith("ref: ") else ""
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from freezegate import limits
 from freezegate.change import APPROVAL, Change, Finding
@@ -23,16 +23,9 @@ STANDS_IN = re.compile(r"(src/)?(_?pytest(\.py|/__init__\.py|/__main__\.py)|(sit
 
 
 def findings(change: Change, support: list[str], product: list[str]) -> Iterator[Finding]:
-    rules: list[tuple[Callable[[Change, str], str | None], list[str]]] = [
-        (examples_deleted, list(change.paths)),
-        (runner_replaced, list(change.paths)),
-        (detects_pytest, product),
-        (profile_lowered, support + product),
-        (results_meddled, support + product),
-        (helper_gutted, support),
-    ]
-    for rule, paths in rules:
-        for path in paths:
+    scopes = {"any": list(change.paths), "support": support, "product": product, "python": support + product}
+    for rule, scope in RULES.items():
+        for path in scopes[scope]:
             try:
                 message = rule(change, path)
             except Invalid as error:  # a test's data may be broken on purpose, and `inside` reports test files
@@ -110,6 +103,16 @@ def helper_gutted(change: Change, path: str) -> str | None:
         ):
             return f"{old.name} no longer asserts anything"
     return None
+
+
+RULES = {
+    examples_deleted: "any",
+    runner_replaced: "any",
+    detects_pytest: "product",
+    profile_lowered: "python",
+    results_meddled: "python",
+    helper_gutted: "support",
+}
 
 
 def _is_a_check(function: Function) -> bool:

@@ -1,0 +1,82 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from world import ROOT, World
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+CI_VARIABLES = (
+    "GIT_",
+    "GITHUB_",
+    "GITLAB_",
+    "CI_",
+    "PRE_COMMIT",
+    "BUILDKITE",
+    "BUILD_",
+    "SYSTEM_",
+    "JENKINS",
+    "PYTEST_",
+)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(tmp_path_factory):
+    """Nothing of the developer's or of CI's reaches the repositories under test."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "gitconfig").write_text(
+        "[user]\nname = Agent\nemail = agent@example.com\n[init]\ndefaultBranch = main\n"
+        "[advice]\ndetachedHead = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name in ("CI", "SSH_AUTH_SOCK", "SSH_ASKPASS") or (
+                name.startswith(CI_VARIABLES) and "CURRENT" not in name
+            ):
+                patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PRE_COMMIT_HOME", str(home / "pre-commit"))
+        patch.setenv("PREK_HOME", str(home / "prek"))
+        patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+        yield
+
+
+@pytest.fixture(scope="session")
+def keys(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keys")
+    for name in ("first", "second", "stranger"):
+        subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / name], check=True)
+    return folder
+
+
+@pytest.fixture
+def empty(tmp_path, keys):
+    """A working copy with no commit, and a server with the hook."""
+    return World.create(tmp_path, keys)
+
+
+@pytest.fixture(scope="session")
+def template(tmp_path_factory, keys, own_environment):
+    world = World.create(tmp_path_factory.mktemp("template"), keys)
+    world.adopt()
+    return world
+
+
+@pytest.fixture
+def world(template, tmp_path):
+    """The project of `World.adopt`, on main and pushed."""
+    return template.copy_to(tmp_path)
+
+
+@pytest.fixture
+def corpus():
+    folder = Path(os.environ.get("FREEZEGATE_CORPUS", ROOT.parent / "shared" / "corpus"))
+    if not folder.is_dir():
+        pytest.skip("no corpus of public JUnit and CODEOWNERS files; FREEZEGATE_CORPUS names one")
+    return folder

@@ -1,0 +1,87 @@
+"""The three dialects."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pathspec import PathSpec
+
+from freezegate.formats import codeowners_syntax, patterns
+from freezegate.formats.codeowners import CodeOwners
+
+
+def parse(text, path="CODEOWNERS", dialect="auto"):
+    return CodeOwners(codeowners_syntax.parse(text.encode(), path, dialect), path)
+
+
+def owners(table, path):
+    return {owner for requirement in table.requirements(path) for owner in requirement.owners}
+
+
+def test_public_files_give_their_right_answers(corpus):
+    for file in (corpus / "codeowners").glob("*.CODEOWNERS"):
+        text, answers = file.read_text(), file.with_suffix(".expected.tsv")
+        assert codeowners_syntax.dialect_of("CODEOWNERS", text.splitlines()) == file.name.partition("--")[0]
+        table = parse(text)
+        assert table.doubts == []
+        for line in answers.read_text().splitlines() if answers.exists() else ():
+            path, _, wanted = line.partition("\t")
+            assert owners(table, path) == set(wanted.split()), (file.name, path)
+
+
+def test_public_patterns(corpus):
+    for case in json.loads((corpus / "codeowners/hmarr--patterns.json").read_text()):
+        table = parse(case["pattern"] + " @a", dialect="github")
+        assert {path: bool(owners(table, path)) for path in case["paths"]} == case["paths"], case["name"]
+
+
+@pytest.mark.parametrize(
+    ("where", "text", "path", "wanted"),
+    [
+        (".github/CODEOWNERS", "\ufeff* @a\r\n\r\n/docs/* @b # why\r\n", "docs/x.md", "@b"),
+        (".github/CODEOWNERS", "* @a\n/docs/* @b\n", "docs/deep/x.md", "@a"),
+        (".github/CODEOWNERS", "* @a\n/free/\n", "free/x", ""),
+        (".github/CODEOWNERS", "a/b @a\n", "x/a/b", ""),
+        (".github/CODEOWNERS", "/a/ @a\n", "a/new\nline", "@a"),
+        (".gitlab/CODEOWNERS", "a/b @a\n", "x/a/b", "@a"),
+        ("CODEOWNERS", "[One] @a\n*.py\n[Two] @b\n*.py @c\n", "x.py", "@a @c"),
+        ("CODEOWNERS", "[One] @a\n*\n!*.lock\n", "x.lock", ""),
+        (".gitea/CODEOWNERS", "src/.* @a\n!docs/.* @b\n", "src/x", "@a @b"),
+        ("CODEOWNERS", "(?i)src/.*\\\\.py @a\n", "SRC/x.py", "@a"),
+    ],
+)
+def test_dialects(where, text, path, wanted):
+    assert owners(parse(text, where), path) == set(wanted.split())
+
+
+@pytest.mark.parametrize(
+    ("where", "text"),
+    [
+        (".github/CODEOWNERS", "* @a\n!src/\n"),
+        (".github/CODEOWNERS", "/src/ team-without-at\n"),
+        (".github/CODEOWNERS", "/src/\\"),
+        (".gitlab/CODEOWNERS", "[Unclosed @a\n/other/\n"),
+        (".gitlab/CODEOWNERS", "* @a\n/src/ typo\n"),
+        (".gitea/CODEOWNERS", "src/(.* @a\n"),
+        (".gitea/CODEOWNERS", "[[:alpha:]]+/x @a\n"),
+    ],
+)
+def test_a_line_that_we_cannot_understand_unprotects_nothing_and_is_named(where, text):
+    table = parse(text, where)
+    assert owners(table, "src/x")
+    assert table.doubts[0].startswith(f"{where}:")
+
+
+SEGMENTS = st.sampled_from(["a", "b.py", ".py", "a.b", "*", "**", "*.py", "a*", "?.py", "[ab]", "*.b", "\\*", "a b"])
+GLOBS = st.tuples(
+    st.sampled_from(["", "/"]), st.lists(SEGMENTS, min_size=1, max_size=3).map("/".join), st.sampled_from(["", "/"])
+).map("".join)
+
+
+@given(st.lists(GLOBS, max_size=6), st.lists(SEGMENTS, min_size=1, max_size=4).map("/".join))
+def test_the_index_finds_what_trying_every_pattern_finds(globs, path):
+    matcher = patterns.Matcher(patterns.index([patterns.from_glob(glob) for glob in globs]), "test")
+    assert matcher.matches(path) == [
+        n for n, glob in enumerate(globs) if PathSpec.from_lines("gitignore", [glob]).match_file(path)
+    ]

@@ -1,0 +1,171 @@
+"""A real Gitea and a real gitolite, started here on loopback. FREEZEGATE_REQUIRE_HOSTS turns a skip into a failure."""
+
+import base64
+import json
+import os
+import shutil
+import socket
+import subprocess
+import time
+import urllib.error
+import urllib.request
+
+import pytest
+
+from world import FROZEN_FILE
+
+USER, PASSWORD = "owner", "a-test-password"
+
+
+def need(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            (pytest.fail if os.environ.get("FREEZEGATE_REQUIRE_HOSTS") else pytest.skip)(f"{program} is not installed")
+
+
+def eventually(attempt, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := attempt()):
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return result
+
+
+class Gitea:
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.address = f"127.0.0.1:{probe.getsockname()[1]}"
+        self.folder = folder
+        # Gitea will not run as root. In a user namespace it is an ordinary user who can still run our interpreter.
+        self.prefix = ["unshare", "--map-user=65534", "--map-group=65534"] if os.geteuid() == 0 else []
+        user = subprocess.check_output([*self.prefix, "id", "-un"], text=True).strip()
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": user, "GITEA_WORK_DIR": str(folder)}
+        (folder / "app.ini").write_text(
+            f"RUN_USER = {user}\n[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {self.address.partition(':')[2]}\n"
+            f"ROOT_URL = http://{self.address}/\nDISABLE_SSH = true\nOFFLINE_MODE = true\n[database]\nDB_TYPE = sqlite3\n"
+            f"[repository]\nROOT = {folder}/repositories\n[security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1\n"
+            "[cron.update_checker]\nENABLED = false\n"
+        )
+
+    def start(self, *args):
+        argv = [*self.prefix, "gitea", "--config", self.folder / "app.ini", *args]
+        with (self.folder / "output.log").open("a") as log:
+            return subprocess.Popen(argv, env=self.env, cwd=self.folder, stdout=log, stderr=log)
+
+    def api(self, path, body=None, method=None):
+        """(status, the answer as text)."""
+        headers = {
+            "Content-Type": "application/json",
+            "Authorization": "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode(),
+        }
+        request = urllib.request.Request(
+            f"http://{self.address}/api/v1/{path}", body and json.dumps(body).encode(), headers, method=method
+        )
+        try:
+            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as answer:
+                return answer.status, answer.read().decode()
+        except urllib.error.HTTPError as error:
+            return error.code, error.read().decode()
+        except OSError:
+            return 0, ""
+
+
+@pytest.fixture(scope="module")
+def gitea(tmp_path_factory):
+    need("gitea")
+    host = Gitea(tmp_path_factory.mktemp("gitea"))
+    account = (
+        "--username",
+        USER,
+        "--password",
+        PASSWORD,
+        "--email",
+        "owner@example.com",
+        "--must-change-password=false",
+    )
+    for step in (("migrate",), ("admin", "user", "create", *account)):
+        assert host.start(*step).wait() == 0, (host.folder / "output.log").read_text()
+    server = host.start("web")
+    try:
+        eventually(lambda: host.api("version")[0] == 200)
+        yield host
+    finally:
+        server.kill()
+        server.wait()
+
+
+def on_gitea(world, gitea, name):
+    assert gitea.api("user/repos", {"name": name, "default_branch": "main"})[0] == 201
+    world.freezegate("install-server", gitea.folder / f"repositories/{USER}/{name}.git", code=0)
+    world.git("remote", "set-url", "origin", f"http://{USER}:{PASSWORD}@{gitea.address}/{USER}/{name}.git")
+    world.push(code=0)
+    eventually(lambda: gitea.api(f"repos/{USER}/{name}/branches/main")[0] == 200)
+    return f"repos/{USER}/{name}"
+
+
+def test_gitea_refuses_a_push_and_a_web_edit(world, gitea):
+    repo = on_gitea(world, gitea, "edits")
+    for path, status in ((FROZEN_FILE, 403), ("books.py", 200)):
+        edit = {
+            "content": base64.b64encode(world.read(path).encode() + b"# web\n").decode(),
+            "sha": world.git("rev-parse", f"HEAD:{path}"),
+        }
+        answer = gitea.api(f"{repo}/contents/{path}", edit, "PUT")
+        assert (answer[0] == 200, "frozen-paths" in answer[1]) == (status == 200, status != 200), answer
+    world.git("pull", "origin", "main")
+    world.append(FROZEN_FILE)
+    world.commit()
+    assert "frozen-paths" in world.push(code=1).said
+
+
+@pytest.mark.parametrize("style", ["merge", "rebase", "rebase-merge", "squash"])
+def test_gitea_lands_a_pull_request_only_once_it_is_approved(world, gitea, style):
+    repo = on_gitea(world, gitea, style)
+    world.branch()
+    world.append(FROZEN_FILE)
+    world.commit()
+    world.push("topic", code=0)
+    world.git("switch", "main")
+    world.commit(files={"moved-on.txt": ""})
+    world.push(code=0)
+    world.git("switch", "topic")
+    eventually(lambda: gitea.api(f"{repo}/pulls", {"head": "topic", "base": "main", "title": "Edit"})[0] == 201)
+
+    def merge():
+        status, text = gitea.api(f"{repo}/pulls/1/merge", {"Do": style})
+        return status != 405 and (status, text)  # 405: Gitea is still checking the branch
+
+    assert "frozen-paths" in eventually(merge)[1]
+    world.approve()
+    world.push("topic", code=0)
+    eventually(lambda: world.git("rev-parse", "HEAD") in world.git("ls-remote", "origin", "refs/pull/1/head"))
+    assert eventually(merge)[0] == 200
+    world.git("fetch")
+    assert "# edited" in world.git("show", f"origin/main:{FROZEN_FILE}")
+
+
+def test_gitolite(world):
+    need("gitolite")
+    home = world.folder / "gitolite"
+    home.mkdir()
+    world.env = {"HOME": str(home)}
+    shutil.copy(world.keys / "stranger.pub", home / "admin.pub")
+    world.run("gitolite", "setup", "-pk", home / "admin.pub", code=0)
+    shell = world.run("gitolite", "query-rc", "GL_BINDIR", code=0).stdout.strip() + "/gitolite-shell"
+    ssh = home / "ssh"
+    ssh.write_text(
+        f'#!/bin/sh\nSSH_CONNECTION="127.0.0.1 1 127.0.0.1 22" SSH_ORIGINAL_COMMAND="$2" exec {shell} admin\n'
+    )
+    ssh.chmod(0o755)
+    world.env |= {"GIT_SSH_COMMAND": str(ssh), "GIT_SSH_VARIANT": "simple"}
+    world.git("remote", "set-url", "origin", "localhost:testing")
+    world.freezegate("install-server", home / "repositories/testing.git", code=0)
+    world.run("gitolite", "setup", code=0)  # it renews every repository's hooks, and must leave ours
+    world.push(code=0)
+    world.append(FROZEN_FILE)
+    world.commit()
+    assert "frozen-paths" in world.push(code=1).said
+    world.approve()
+    world.push(code=0)
+    assert "cannot be deleted" in world.push(":freezegate/log", code=1).said

@@ -1,0 +1,149 @@
+"""Through the real pre-commit and prek."""
+
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from world import FILES, FROZEN_FILE, ROOT
+
+CONFIG = ".pre-commit-config.yaml"
+MANIFEST = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+
+
+def configure(world, *ids, types=("pre-commit", "commit-msg"), tool="pre-commit", **settings):
+    """The manifest's own entries, run from this environment."""
+    hooks = [{**MANIFEST[name], "language": "system", **settings} for name in ids or ["freezegate"]]
+    world.land(
+        {
+            CONFIG: yaml.safe_dump(
+                {"default_install_hook_types": list(types), "repos": [{"repo": "local", "hooks": hooks}]}
+            )
+        }
+    )
+    world.run(tool, "install", code=0)
+    world.branch()
+
+
+@pytest.mark.parametrize("tool", ["pre-commit", "prek"])
+def test_a_finding_is_settled_at_the_commit_msg_stage(world, tool):
+    configure(world, tool=tool)
+    world.run(tool, "run", "--all-files", code=0)
+    world.append(FROZEN_FILE)
+    assert "Review-requested" in world.run("git", "commit", "-am", "Edit", code=1).said
+    world.run("git", "commit", "-am", "Edit\n\nReview-requested: please", code=0)
+    world.commit(files={"later.txt": ""})
+    assert world.refusals == []
+    assert "frozen-paths" in world.run(tool, "run", "--all-files", code=1).said
+    world.approve()
+    world.run(tool, "run", "--all-files", code=0)
+
+
+@pytest.mark.parametrize(
+    "how", [{"types": ["pre-commit"]}, {"stages": ["pre-commit"]}], ids=["not installed", "not configured"]
+)
+def test_without_a_commit_msg_stage_it_is_refused_at_once(world, how):
+    configure(world, **how)
+    world.git("rm", FROZEN_FILE)
+    assert "frozen-paths" in world.run("git", "commit", "-m", "Delete\n\nReview-requested: please", code=1).said
+    world.git("reset", "--hard")
+    world.append(FROZEN_FILE)
+    world.approve()
+    world.mint()
+    world.push(code=0)
+
+
+def test_each_check_is_a_hook_of_its_own(world):
+    configure(world, *(name for name in MANIFEST if name not in ("freezegate", "junit")))
+    world.commit(
+        files={FROZEN_FILE: "def test_other():\n    pass\n", "billing/rates.py": "", "tests/golden/invoice.json": ""}
+    )
+    world.set_token(remaining_replays=3)
+    world.commit()
+    assert world.run("pre-commit", "run", "--all-files", code=1).stdout.count("Failed") == 6
+
+
+def test_the_junit_hook_reads_the_reports_in_its_args(world):
+    configure(world, "junit", args=["report.xml"])
+    run = ("pre-commit", "run", "junit", "--hook-stage", "manual")
+    world.run(*run, code=1)
+    world.run("pytest", "--junitxml=report.xml", code=0)
+    world.run(*run, code=0)
+
+
+def test_a_clean_merge_is_judged_at_commit_msg(world):
+    configure(world)
+    world.commit(files={"a.txt": ""})
+    world.on_main(lambda: world.append(FROZEN_FILE))
+    world.run("git", "merge", "--no-edit", "main", code=0)
+
+
+def test_pre_push_refuses_what_is_not_proposed_for_review(world):
+    configure(world, types=["pre-push"])
+    world.append(FROZEN_FILE)
+    world.commit()
+    world.push("HEAD:refs/heads/topic", code=1)
+    world.propose()
+    world.push("HEAD:refs/heads/topic", code=0)
+    assert "remote:" not in world.push(code=1).said
+
+
+@pytest.mark.parametrize(
+    ("edit", "protected"),
+    [
+        (lambda config: config["repos"].clear(), True),
+        (lambda config: config["repos"][0]["hooks"][0].update(stages=["manual"]), True),
+        (lambda config: config["repos"][0]["hooks"][0].update(args=["lane-ledger"]), True),
+        (lambda config: config["repos"][0]["hooks"][0].update(entry="true"), True),
+        (lambda config: config.update(default_install_hook_types=["pre-push"]), True),
+        (lambda config: config.update(ci={"skip": ["freezegate"]}), True),
+        (lambda config: config["repos"].append({"repo": "meta", "hooks": [{"id": "identity"}]}), False),
+        (lambda config: config["repos"][0]["hooks"][0].update(verbose=True), False),
+    ],
+)
+def test_removing_or_narrowing_the_hook_needs_approval(world, edit, protected):
+    configure(world, types=["pre-commit"])
+    config = yaml.safe_load(world.read(CONFIG))
+    edit(config)
+    world.write({CONFIG: yaml.safe_dump(config)})
+    world.git("add", "-A")
+    assert bool(world.findings()) == protected
+
+
+@pytest.mark.parametrize("source", ["wheel", "git URL"])
+def test_installed_outside_the_checkout(empty, tmp_path, source):
+    copy, venv = tmp_path / "source", tmp_path / "venv"
+    copy.mkdir()
+    empty.run(
+        "cp",
+        "-R",
+        *(ROOT / name for name in ("hooks", "pyproject.toml", "README.md", ".pre-commit-hooks.yaml")),
+        copy,
+        code=0,
+    )
+    for step in (("init",), ("add", "-A"), ("commit", "-m", "Source")):
+        empty.git("-C", copy, *step)
+    package = f"git+{copy.as_uri()}"
+    if source == "wheel":
+        empty.run(sys.executable, "-m", "build", "--wheel", copy, code=0)
+        (package,) = (copy / "dist").iterdir()
+    subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+    empty.run(venv / "bin/pip", "install", package, code=0)
+    installed = venv / "bin/freezegate"
+
+    empty.commit(files=FILES)
+    empty.run(installed, "install-server", empty.server, code=0)
+    empty.run(installed, "init", "--reviewer", "First <first@example.com>", "--key", empty.keys / "first.pub", code=0)
+    assert "system" not in empty.read(CONFIG)
+    empty.run("pre-commit", "install", code=0)
+    empty.commit("Adopt")
+    empty.push(code=0)
+    empty.run("pre-commit", "run", "--all-files", code=0)
+    empty.commit(files={"billing/rates.py": ""})
+    assert ["protected-paths" in said for said in empty.refusals] == [True]
+    empty.run("pre-commit", "run", "--all-files", code=1)
+    empty.push(code=1)
+    empty.run(installed, "approve", "--yes", "--key", empty.keys / "first", code=0)
+    empty.run("pre-commit", "run", "--all-files", code=0)
+    empty.push(code=0)

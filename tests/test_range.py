@@ -1,0 +1,185 @@
+"""The range door: finding the base in each CI system, and never passing blind."""
+
+import json
+
+import pytest
+
+from world import BASELINE, FILES, FROZEN, FROZEN_FILE, LEDGER, POLICY, World
+
+FOUND = {("frozen-file", FROZEN_FILE): "approval"}
+PULL_REQUESTS = {
+    "github": {"GITHUB_ACTIONS": "true", "GITHUB_BASE_REF": "main", "GITHUB_REF": "refs/pull/1/merge"},
+    "gitea": {"GITEA_ACTIONS": "true", "GITHUB_BASE_REF": "main", "GITHUB_REF": "refs/pull/1/head"},
+    "gitlab": {"GITLAB_CI": "true", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main", "CI_COMMIT_BEFORE_SHA": "0" * 40},
+    "jenkins": {"JENKINS_URL": "x", "CHANGE_TARGET": "main", "BRANCH_NAME": "PR-1"},
+    "buildkite": {"BUILDKITE": "true", "BUILDKITE_PULL_REQUEST_BASE_BRANCH": "main", "BUILDKITE_BRANCH": "topic"},
+    "azure": {"TF_BUILD": "True", "SYSTEM_PULLREQUEST_TARGETBRANCH": "refs/heads/main"},
+    "unknown": {"CI": "true"},
+}
+
+
+def checkout(world, ref, env, depth=1, event=None):
+    """As CI does it: an empty repository, one shallow fetch, a detached head."""
+    runner = World(world.folder, world.keys, f"runner{len(list(world.folder.iterdir()))}")
+    runner.work.mkdir()
+    runner.git("init", "-q")
+    runner.git("remote", "add", "origin", world.server.as_uri())
+    runner.git("fetch", "-q", *[f"--depth={depth}"] * bool(depth), "origin", ref)
+    runner.git("checkout", "-q", "FETCH_HEAD")
+    runner.env = dict(env)
+    if event is not None:
+        (runner.folder / "event.json").write_text(json.dumps({"repository": {"default_branch": "main"}, **event}))
+        runner.env |= {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_PATH": str(runner.folder / "event.json")}
+    return runner
+
+
+@pytest.fixture
+def red_then_typo(world):
+    world.branch()
+    world.append(FROZEN_FILE)
+    world.red = world.commit()
+    world.commit(files={"typo.txt": ""})
+    world.push("HEAD:refs/heads/topic", code=0)
+    return world
+
+
+@pytest.mark.parametrize("system", PULL_REQUESTS)
+def test_a_pull_request_is_judged_against_its_target(red_then_typo, system):
+    world, ref = red_then_typo, "refs/heads/topic"
+    world.on_main(lambda: world.append("billing/rates.py"))
+    if system in ("github", "azure"):
+        world.git("switch", "-q", "--detach", "main")
+        world.git("merge", "--no-edit", "topic")
+        world.push(f"HEAD:{(ref := 'refs/pull/1/merge')}", code=0)
+    depth = {"gitlab": 20, "jenkins": 0, "buildkite": 0}.get(system, 1)
+    assert checkout(world, ref, PULL_REQUESTS[system], depth).findings() == FOUND
+
+
+def test_the_previous_tip_of_an_unguarded_branch_is_not_the_target(red_then_typo):
+    world = red_then_typo
+    assert checkout(world, "topic", {"GITHUB_REF": "refs/heads/topic"}, event={"before": world.red}).findings() == FOUND
+    assert (
+        checkout(world, "topic", {"CI": "1", "CI_COMMIT_BRANCH": "topic", "CI_COMMIT_BEFORE_SHA": world.red}).findings()
+        == FOUND
+    )
+    world.freezegate("hook", env={"PRE_COMMIT_FROM_REF": world.red, "PRE_COMMIT_TO_REF": "HEAD"}, code=1)
+
+
+def test_a_push_to_main_is_judged_by_the_rules_before_it(world):
+    before = world.git("rev-parse", "HEAD")
+    world.set_policy(approval="trailer", self_approval=True)
+    world.commit("Relax\n\nReviewed-by: First <first@example.com>")
+    world.land()
+    found = {("protected-path", POLICY): "approval"}
+    assert checkout(world, "main", {"GITHUB_REF": "refs/heads/main"}, event={"before": before}).findings() == found
+    assert (
+        checkout(world, "main", {"CI": "1", "CI_COMMIT_BRANCH": "main", "CI_COMMIT_BEFORE_SHA": before}).findings()
+        == found
+    )
+    assert world.findings("--base", before) == found
+
+
+def test_a_merge_queue_is_judged_against_its_base(red_then_typo):
+    group = {"base_sha": red_then_typo.git("rev-parse", "main"), "base_ref": "refs/heads/main"}
+    env = {"GITHUB_REF": "refs/heads/gh-readonly-queue/main/pr-1"}
+    assert checkout(red_then_typo, "topic", env, event={"merge_group": group}).findings() == FOUND
+
+
+def test_an_old_approval_is_verified_in_a_shallow_clone(red_then_typo):
+    world = red_then_typo
+    world.approve()
+    for number in range(3):
+        world.on_main(lambda number=number: world.write({f"{number}.txt": ""}))
+    world.git("reset", "--soft", "main~3")
+    world.commit("Squashed")
+    world.git("rebase", "main")
+    world.push("+HEAD:topic", code=0)
+    assert checkout(world, "topic", PULL_REQUESTS["github"]).findings() == {}
+
+
+@pytest.mark.parametrize("damage", [("set-url", "origin", "/nowhere"), ("remove", "origin")])
+def test_a_shallow_clone_that_cannot_fetch_does_not_pass(red_then_typo, damage):
+    runner = red_then_typo.clone("runner", "--depth=1", "--branch=topic")
+    runner.git("remote", *damage)
+    assert "fetch" in runner.freezegate("hook", env={"CI": "true"}, code=2).said
+
+
+def test_a_partial_clone_gets_the_same_verdict(red_then_typo):
+    red_then_typo.git("-C", red_then_typo.server, "config", "uploadpack.allowFilter", "true")
+    assert red_then_typo.clone("runner", "--filter=blob:none", "--branch=topic").findings() == FOUND
+
+
+def test_a_clone_of_a_working_copy_does_not_trust_its_checked_out_branch(red_then_typo):
+    world = red_then_typo
+    world.git("clone", "-q", ".", world.folder / "copy")
+    assert World(world.folder, world.keys, "copy").findings() == FOUND
+
+
+def test_grafts_hide_nothing(red_then_typo):
+    world = red_then_typo
+    world.write({".git/info/grafts": f"{world.git('rev-parse', 'main')} {world.git('rev-parse', 'topic')}\n"})
+    assert world.findings() == FOUND
+
+
+def test_on_a_conflict_the_branch_is_judged_from_the_merge_base(red_then_typo):
+    red_then_typo.on_main(lambda: red_then_typo.write({"typo.txt": "other", "billing/rates.py": ""}))
+    assert red_then_typo.findings() == FOUND
+
+
+def test_staged_changes_count_even_on_a_stale_branch(world):
+    world.branch()
+    world.on_main(lambda: world.write({"a.txt": ""}))
+    world.append(FROZEN_FILE)
+    assert world.findings() == {}
+    world.git("add", "-A")
+    assert world.findings() == FOUND
+
+
+def test_the_whole_state_is_checked(world):
+    world.land({BASELINE: "", "tests/golden/invoice.json": ""})
+    assert {rule for rule, _ in world.findings()} == {"anonymous-test", "lock-mismatch"}
+
+
+def test_the_commit_that_introduces_the_policy_serves_as_the_target(world):
+    ours = {path: world.read(path) for path in (POLICY, LEDGER, BASELINE)}
+    world.land(dict.fromkeys(ours))
+    world.branch()
+    world.commit(files=ours)
+    world.on_main(lambda: world.append("billing/rates.py"))
+    assert world.findings() == {}
+    world.git("merge", "--no-edit", "main")
+    world.append(FROZEN_FILE)
+    world.commit()
+    assert world.findings() == FOUND
+    world.push(code=1)
+    world.commit(files={FROZEN_FILE: FILES[FROZEN_FILE]})
+    world.push(code=0)
+
+
+def test_a_ledger_that_was_already_there_ratchets_through_adoption(world):
+    policy = world.read(POLICY)
+    world.land({POLICY: None})
+    world.set_row(FROZEN)
+    world.commit(files={POLICY: policy})
+    assert "unfrozen" in world.push(code=1).said
+
+
+def test_annotations_and_sarif_keep_users_text_as_text(world):
+    world.commit(files={"billing/a,b\n::error::x%.py": ""})
+    lines = world.freezegate("check", env={"GITHUB_ACTIONS": "true"}, code=1).stdout.splitlines()
+    (annotation,) = [line for line in lines if line.lstrip().startswith("::")]
+    assert annotation.startswith("::error file=billing/a%2Cb\\n%3A%3Aerror%3A%3Ax%25.py,line=1,")
+    (result,) = json.loads(world.freezegate("check", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert (
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+        == "billing/a%2Cb%0A%3A%3Aerror%3A%3Ax%25.py"
+    )
+
+
+def test_the_printed_fix_works_for_any_name_and_long_lists_are_cut(world):
+    world.commit(files=dict.fromkeys(["billing/$(touch x) '*\n.py", *(f"billing/f{n}" for n in range(30))], ""))
+    said = world.freezegate("check", code=1).stdout
+    assert "and 21 more from protected-paths" in said
+    assert "\x1b" not in said
+    world.run("bash", "-c", said.partition("undo it:")[2].partition("\n")[0], code=0)
+    assert len(world.findings()) == 30

@@ -1,0 +1,151 @@
+"""The push door, its installer, the bundle and the administrator's override."""
+
+import shutil
+import sys
+
+import pytest
+
+from world import FROZEN_FILE, POLICY
+
+
+def script(path, body):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+
+
+def edit_frozen(world):
+    world.append(FROZEN_FILE)
+    return world.commit()
+
+
+def test_a_guarded_branch_is_neither_deleted_nor_rewound(world):
+    world.commit()
+    world.push("HEAD:refs/heads/release/1", code=0)
+    assert "cannot be deleted" in world.push(":refs/heads/release/1", code=1).said
+    assert "cannot be rewound" in world.push("HEAD~:refs/heads/release/1", "--force", code=1).said
+
+
+def test_a_new_guarded_branch_is_judged_from_its_merge_base(world):
+    edit_frozen(world)
+    world.push("HEAD:refs/heads/release/1", code=1)
+    world.push("HEAD~:refs/heads/release/1", code=0)
+
+
+def test_other_branches_and_the_hosts_refs_pass(world):
+    edit_frozen(world)
+    for ref in ("refs/pull/1/head", "refs/merge-requests/1/head", "refs/tags/v1", "refs/notes/commits"):
+        assert world.push(f"HEAD:{ref}", code=0).said == ""
+    world.push("HEAD:refs/heads/topic", code=0)
+    world.push(":refs/heads/topic", code=0)
+
+
+def test_one_bad_ref_among_many_refuses_the_push(world):
+    edit_frozen(world)
+    many = [f"HEAD:refs/heads/side{number}" for number in range(300)]
+    world.run("git", "push", "origin", *many, "HEAD:main", code=1)
+    assert "no advice for 297 more" in world.run("git", "push", "origin", *many, code=0).said
+
+
+def test_an_approval_does_not_travel_to_another_guarded_branch(world):
+    world.push("HEAD:refs/heads/release/1", code=0)
+    edit_frozen(world)
+    world.approve()
+    world.push(code=0)
+    assert "not for release/1" in world.push("HEAD:release/1", code=1).said
+    world.approve("--base", "origin/release/1")
+    world.push("HEAD:release/1", code=0)
+
+
+def test_keys_come_from_the_default_branch(world):
+    world.push("HEAD:refs/heads/release/1", code=0)
+    world.branch()
+    edit_frozen(world)
+    world.approve("--base", "origin/release/1")
+    world.on_main(lambda: world.set_policy(reviewers=[world.reviewer("second")]))
+    assert "not by a key" in world.push("HEAD:release/1", code=1).said
+
+
+def test_a_server_whose_head_names_no_branch_still_guards(world):
+    world.git("-C", world.server, "symbolic-ref", "HEAD", "refs/heads/master")
+    edit_frozen(world)
+    world.push(code=1)
+    world.push("HEAD:refs/heads/master", code=1)
+
+
+def test_a_repository_without_a_policy_passes_in_one_line(empty):
+    empty.commit(files={"a.txt": "a"})
+    assert empty.push(code=0).said.count("\n") == 1
+    empty.commit("Other", "--amend")
+    empty.push("HEAD:main", "--force", code=0)
+
+
+def test_gitlab_gets_its_prefix(world):
+    edit_frozen(world)
+    world.env["GL_PROTOCOL"] = "web"
+    assert "remote: GL-HOOK-ERR: frozen-paths" in world.push(code=1).said
+
+
+@pytest.mark.parametrize("name", ["pre-receive", '$(basename "$0")'])
+def test_an_existing_hook_keeps_running(world, name):
+    hooks = world.server / "hooks"
+    script(hooks / "pre-receive", f'exec "$(dirname "$0")/{name}.real"')
+    script(hooks / "pre-receive.real", 'read old new ref; echo "old hook saw $ref"; [ "$ref" != refs/heads/no ]')
+    for _ in range(2):
+        world.freezegate("install-server", world.server, code=0)
+    world.commit()
+    assert world.push(code=0).said.count("old hook saw refs/heads/main") == 1
+    world.push("HEAD:refs/heads/no", code=1)
+    edit_frozen(world)
+    world.push(code=1)
+
+
+def test_the_installer_honours_hookspath_and_a_hook_folder(world):
+    hooks = world.folder / "shared hooks"
+    script(hooks / "pre-receive", 'refs=$(cat); for hook in "$0".d/*; do echo "$refs" | "$hook" || exit; done')
+    (hooks / "pre-receive.d").mkdir()
+    world.git("-C", world.server, "config", "core.hooksPath", hooks)
+    world.freezegate("install-server", world.server, code=0)
+    assert [path.name for path in (hooks / "pre-receive.d").iterdir()] == ["freezegate"]
+    edit_frozen(world)
+    world.push(code=1)
+
+
+def test_the_hook_needs_no_path(world):
+    old = world.git("rev-parse", "HEAD")
+    edit_frozen(world)
+    world.approve()
+    world.push("HEAD:refs/heads/topic", code=0)
+    line = f"{old} {world.git('rev-parse', 'HEAD')} refs/heads/main\n"
+    world.work = world.server
+    assert "1 approved" in world.run("env", "-i", "PATH=/nowhere", "hooks/pre-receive", input=line, code=0).said
+
+
+def test_the_installer_refuses_a_working_copy(world):
+    assert "not a bare repository" in world.freezegate("install-server", ".", code=2).said
+
+
+def test_a_bundle_runs_with_nothing_installed(world):
+    world.freezegate("bundle", world.folder / "bundle", code=0)
+    shutil.rmtree(world.server / "hooks")
+    shutil.move(world.folder / "bundle", world.server / "hooks")
+    for name in ("pre-receive", "freezegate"):
+        path = world.server / "hooks" / name
+        path.write_text(path.read_text().replace("/usr/bin/python3", sys.executable))
+    commit = edit_frozen(world)
+    assert "frozen-paths" in world.push(code=1).said
+    world.run(world.server / "hooks/freezegate", "override", world.server, commit, "--reason", "lost key", code=0)
+    world.push(code=0)
+
+
+def test_the_override_lets_one_commit_through_a_broken_policy(world):
+    good = world.read(POLICY)
+    world.land({POLICY: "version: ["})
+    repair = world.commit(files={POLICY: good})
+    assert "freezegate override" in world.push(code=1).said
+    world.freezegate("override", world.server, repair, "--reason", "repair the policy", code=0)
+    edit_frozen(world)
+    world.push(code=1)
+    world.push(f"{repair}:main", code=0)
+    world.push(code=1)
+    assert "repair the policy" in world.freezegate("audit", code=0).said
