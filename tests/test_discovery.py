@@ -123,4 +123,7 @@ async def test_it(a, /, *b, c: int = 1, **d) -> None:
 def test_a_lock_hash_is_the_same_on_every_python():
     """The hash is stored in users' ledgers, so it may never change."""
     (test,) = Module(Source(LOCKED.encode(), "test_a.py"), Settings("", {})).tests.values()
-    assert locks.of_contents({test.id: test.function.code.encode()}) == "HASH"
+    assert (
+        locks.of_contents({test.id: test.function.code.encode()})
+        == "sha256:17ad58c2c36e8ff822ac698e6a510de1723aded4313de421db6b3421d941b6de"
+    )

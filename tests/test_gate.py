@@ -213,7 +213,7 @@ def test_a_runner_needs_only_the_logs_newest_commit(minted):
         minted.gate()
     runner = minted.clone("runner", "--depth=1")
     assert runner.gate(FLAKY)["action"] == "hold"
-    assert runner.git("rev-list", "--count", "origin/freezegate/log") == "2"
+    assert runner.git("rev-list", "--count", "refs/freezegate/seen") == "2"
     assert len(runner.json("audit")["entries"]) == 6
 
 

@@ -33,7 +33,8 @@ def capped(world, *args, **how):
     [
         (POLICY, lambda: BOMB, "aliases count in full"),
         (POLICY, lambda: "a: &a [*a]", "aliases count in full"),
-        (POLICY, lambda: "[" * 100_000, "64 levels"),
+        (POLICY, lambda: "[" * 100_000, POLICY + ":1"),
+        (POLICY, lambda: "[" * 65 + "]" * 65, "64 levels"),
         (POLICY, lambda: "#" * (limits.POLICY + 1), "over the limit"),
         (POLICY, lambda: "version: 1\nversion: 1\n", "given twice"),
         (POLICY, lambda: "max_replay: 3\n", "did you mean max_replays?"),
@@ -59,11 +60,11 @@ def test_bad_input_is_refused_with_its_cause(world, path, content, cause):
 
 @pytest.mark.parametrize(
     "rules",
-    [{".github/CODEOWNERS": "*a" * 12 + "b*a @a\n"}, {".github/CODEOWNERS": None, ".gitea/CODEOWNERS": "(a+)+b @a\n"}],
+    [{".github/CODEOWNERS": "*a" * 12 + "?a @a\n"}, {".github/CODEOWNERS": None, ".gitea/CODEOWNERS": "(a+)+ @a\n"}],
 )
 def test_a_pattern_that_backtracks_is_refused(world, rules):
     world.land(rules)
-    world.commit(files={LONG: ""})
+    world.commit(files={LONG + "!": ""})
     assert "backtracks" in capped(world, "check", code=2).said
 
 

@@ -3,18 +3,37 @@
 import base64
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
 import time
-import urllib.error
-import urllib.request
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
 import pytest
 
 from world import FROZEN_FILE
 
 USER, PASSWORD = "owner", "a-test-password"
+SETTINGS = """RUN_USER = {user}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = {port}
+ROOT_URL = http://127.0.0.1:{port}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+[repository]
+ROOT = {folder}/repositories
+[security]
+INSTALL_LOCK = true
+PASSWORD_HASH_ALGO = pbkdf2_v1
+[cron.update_checker]
+ENABLED = false
+"""
 
 
 def need(*programs):
@@ -37,35 +56,34 @@ class Gitea:
             probe.bind(("127.0.0.1", 0))
             self.address = f"127.0.0.1:{probe.getsockname()[1]}"
         self.folder = folder
+        self.browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
         # Gitea will not run as root. In a user namespace it is an ordinary user who can still run our interpreter.
         self.prefix = ["unshare", "--map-user=65534", "--map-group=65534"] if os.geteuid() == 0 else []
         user = subprocess.check_output([*self.prefix, "id", "-un"], text=True).strip()
         self.env = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": user, "GITEA_WORK_DIR": str(folder)}
-        (folder / "app.ini").write_text(
-            f"RUN_USER = {user}\n[server]\nHTTP_ADDR = 127.0.0.1\nHTTP_PORT = {self.address.partition(':')[2]}\n"
-            f"ROOT_URL = http://{self.address}/\nDISABLE_SSH = true\nOFFLINE_MODE = true\n[database]\nDB_TYPE = sqlite3\n"
-            f"[repository]\nROOT = {folder}/repositories\n[security]\nINSTALL_LOCK = true\nPASSWORD_HASH_ALGO = pbkdf2_v1\n"
-            "[cron.update_checker]\nENABLED = false\n"
-        )
+        (folder / "app.ini").write_text(SETTINGS.format(user=user, port=self.address.partition(":")[2], folder=folder))
 
     def start(self, *args):
         argv = [*self.prefix, "gitea", "--config", self.folder / "app.ini", *args]
         with (self.folder / "output.log").open("a") as log:
             return subprocess.Popen(argv, env=self.env, cwd=self.folder, stdout=log, stderr=log)
 
-    def api(self, path, body=None, method=None):
+    def api(self, path, body=None):
+        secret = base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode()
+        headers = {"Content-Type": "application/json", "Authorization": f"Basic {secret}"}
+        return self.ask(f"api/v1/{path}", body and json.dumps(body).encode(), headers)
+
+    def submit(self, path, **fields):
+        """Open a page as a browser would, and send its form."""
+        csrf = re.search(r'name="_csrf" value="([^"]*)"', self.ask(path)[1])
+        return self.ask(path, urlencode({"_csrf": csrf[1] if csrf else "", **fields}).encode())[1]
+
+    def ask(self, path, data=None, headers=None):
         """(status, the answer as text)."""
-        headers = {
-            "Content-Type": "application/json",
-            "Authorization": "Basic " + base64.b64encode(f"{USER}:{PASSWORD}".encode()).decode(),
-        }
-        request = urllib.request.Request(
-            f"http://{self.address}/api/v1/{path}", body and json.dumps(body).encode(), headers, method=method
-        )
         try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as answer:
+            with self.browser.open(Request(f"http://{self.address}/{path}", data, headers or {}), timeout=60) as answer:
                 return answer.status, answer.read().decode()
-        except urllib.error.HTTPError as error:
+        except HTTPError as error:
             return error.code, error.read().decode()
         except OSError:
             return 0, ""
@@ -105,15 +123,14 @@ def on_gitea(world, gitea, name):
 
 
 def test_gitea_refuses_a_push_and_a_web_edit(world, gitea):
-    repo = on_gitea(world, gitea, "edits")
-    for path, status in ((FROZEN_FILE, 403), ("books.py", 200)):
-        edit = {
-            "content": base64.b64encode(world.read(path).encode() + b"# web\n").decode(),
-            "sha": world.git("rev-parse", f"HEAD:{path}"),
-        }
-        answer = gitea.api(f"{repo}/contents/{path}", edit, "PUT")
-        assert (answer[0] == 200, "frozen-paths" in answer[1]) == (status == 200, status != 200), answer
+    on_gitea(world, gitea, "edits")
+    gitea.submit("user/login", user_name=USER, password=PASSWORD)
+    for path in (FROZEN_FILE, "books.py"):
+        form = {"tree_path": path, "content": world.read(path) + "# web\n", "commit_choice": "direct"}
+        page = gitea.submit(f"{USER}/edits/_edit/main/{path}", last_commit=world.git("rev-parse", "HEAD"), **form)
+        assert ("frozen-paths" in page) == (path == FROZEN_FILE), page
     world.git("pull", "origin", "main")
+    assert world.git("diff", "--name-only", "HEAD~") == "books.py"
     world.append(FROZEN_FILE)
     world.commit()
     assert "frozen-paths" in world.push(code=1).said

@@ -93,6 +93,19 @@ class Module:
     def under(self, settings: Settings) -> Module:
         return Module(self.source, settings)
 
+    def with_imports_of(self, function: Function) -> Module:
+        """The module as the function's own imports make it look."""
+        if "import " not in function.text:
+            return self
+        import copy
+
+        inside = copy.copy(self)
+        inside.imports = dict(self.imports)
+        for node in ast.walk(function.node):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                inside._import(Scope(), node)
+        return inside
+
     def written(self, value: Function | ast.AST) -> str:
         """The lines that hold a function or a node of the outline."""
         if isinstance(value, Function):

@@ -23,7 +23,8 @@ def is_text(value: object) -> bool:
 
 
 def is_path(value: object) -> bool:
-    return isinstance(value, str) and not {"", ".", "..", ".git"} & set(value.split("/")) and "\0" not in value
+    parts = set(str(value).split("/"))
+    return is_text(value) and not {"", ".", "..", ".git"} & parts and "\0" not in str(value)
 
 
 TEXT = must(is_text, "non-empty text")

@@ -127,7 +127,8 @@ def _of_function(function: Function, module: Module) -> list[Mute]:
     named = (name for name, value in module.top.names.items() if isinstance(value, ast.Attribute))
     if not SKIPS.search(function.text) and not any(name in function.text for name in (*aliased, *named)):
         return []
-    return [mute for statement in function.node.body for mute in _of_code(statement, module, ())]
+    seen_inside = module.with_imports_of(function)
+    return [mute for statement in function.node.body for mute in _of_code(statement, seen_inside, ())]
 
 
 def _of_code(node: ast.AST, module: Module, guards: tuple[ast.expr, ...]) -> Iterator[Mute]:
