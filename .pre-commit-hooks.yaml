@@ -1,3 +1,4 @@
+# verbose: pre-commit would otherwise hide the warnings of a hook that passes.
 - id: freezegate
   name: freezegate
   description: All of freezegate's checks in one process.
@@ -5,6 +6,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: frozen-paths
@@ -14,6 +16,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: protected-paths
@@ -23,6 +26,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: lane-ledger
@@ -32,6 +36,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: anonymous-tests
@@ -41,6 +46,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: ledger-ratchet
@@ -50,6 +56,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: weakened-tests
@@ -59,6 +66,7 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [pre-commit, commit-msg, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
 - id: junit
@@ -68,5 +76,6 @@
   language: python
   always_run: true
   pass_filenames: false
+  verbose: true
   stages: [manual]
   minimum_pre_commit_version: 3.2.0

@@ -4,6 +4,7 @@ import json
 import random
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 import yaml
@@ -81,8 +82,8 @@ def copy(folder, source):
 
 def adopt(folder, key, rows):
     """Adds the files that the scenarios edit, then a ledger with that many rows, and a server."""
-    tests = next((path for path in sh(folder, "git", "ls-files", "*/test_*.py").split("\n")), "")
-    home = Path(tests).parent
+    folders = Counter(Path(path).parent for path in sh(folder, "git", "ls-files", "*/test_*.py").split("\n"))
+    home = folders.most_common(1)[0][0]
     long_file = "import os\n" + "".join(a_test(number, 8) for number in range(154))  # 2,003 lines
     for path, text in {
         SOURCE: "VALUE = 1\n",

@@ -49,6 +49,7 @@ def main():
         scratch.mkdir(exist_ok=True)
         (scratch / "gitconfig").write_text("[user]\nname = A\nemail = a@example.com\n[gc]\nauto = 0\n")
         os.environ |= {"GIT_CONFIG_GLOBAL": str(scratch / "gitconfig"), "CI": ""}
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         sh(scratch, "ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key")
 
         def make(name, kind):

@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import time
+from bisect import bisect_left
 
 import yaml
 
@@ -18,13 +19,20 @@ HOOK_IDS = ("frozen-paths", "protected-paths", "lane-ledger", "anonymous-tests",
 BARE_READ = (
     "import sys, junitparser\nfor suite in junitparser.JUnitXml.fromfile(sys.argv[1]):\n for case in suite: case.result"
 )
-PYPI_CODEOWNERS = "import sys, codeowners\nowners = codeowners.CodeOwners(open('CODEOWNERS').read())\nfor line in sys.stdin: print(owners.of(line[:-1]))"
+PYPI_CODEOWNERS = """import sys, codeowners
+owners = codeowners.CodeOwners(open("CODEOWNERS").read())
+for line in sys.stdin: print(owners.of(line[:-1]))"""
 
 
 class Project:
     def __init__(self, folder, key, rows):
         self.folder, self.key = folder, key
         self.home, self.server = projects.adopt(folder, key, rows)
+        self.caches = [git_dir / "freezegate/cache" for git_dir in (folder / ".git", self.server)]
+        self.forget()
+        self.stage("test")
+        once(self.job("freezegate", "hook", env=IN_A_COMMIT))
+        shutil.copytree(self.caches[0], folder.with_suffix(".cache"))
 
     def git(self, *args):
         return sh(self.folder, "git", *args)
@@ -46,7 +54,7 @@ class Project:
 
     def commit_door(self, kind):
         self.stage(kind)
-        return self.job("freezegate", "hook", env=IN_A_COMMIT)
+        return self.job("freezegate", "hook", env=IN_A_COMMIT, before=self.forget_the_change)
 
     def push_door(self, old, new, **how):
         sh(self.server, "git", "fetch", "-q", self.folder, new)
@@ -56,11 +64,17 @@ class Project:
 
     def small_push(self):
         self.git("commit", "-qm", "Small")
-        return self.push_door(*self.git("rev-parse", "main", "HEAD").split())
+        return self.push_door(*self.git("rev-parse", "main", "HEAD").split(), before=self.forget_the_change)
 
     def forget(self):
-        for git_dir in (self.server, self.folder / ".git"):
-            shutil.rmtree(git_dir / "freezegate/cache", ignore_errors=True)
+        for cache in self.caches:
+            shutil.rmtree(cache, ignore_errors=True)
+
+    def forget_the_change(self):
+        """Leave the cache as main left it: a real hook meets each change once."""
+        for cache in self.caches:
+            shutil.rmtree(cache, ignore_errors=True)
+            shutil.copytree(self.folder.with_suffix(".cache"), cache)
 
 
 def doors(project):
@@ -84,10 +98,16 @@ def scaling(project, small):
 
 
 def large_push(project):
-    """Real history with the policy laid over both ends."""
+    """As much of the history as changes that many paths, with the policy laid over both ends."""
     jobs = {}
-    for commits in (100, 1000):
-        start = project.git("rev-list", f"--skip={commits}", "-n1", "--first-parent", "main~") or "main~"
+    history = project.git("rev-list", "--first-parent", "-n2000", "main~").split()
+
+    def paths_since(commit):
+        return len(project.git("diff", "--name-only", "--no-renames", commit, "main~").split("\n"))
+
+    for wanted in (140, 1400):
+        start = history[min(bisect_left(history, wanted, key=paths_since), len(history) - 1)]
+        commits, paths = int(project.git("rev-list", "--count", f"{start}..main~")), paths_since(start)
         project.git("switch", "-q", "--detach", start)
         project.git("checkout", "main", "--", ".freezegate.yaml", "ledger")
         project.git("commit", "-qm", "Earlier")
@@ -96,11 +116,10 @@ def large_push(project):
         project.git("checkout", "main", "--", ".freezegate.yaml", "ledger")
         new = project.git("commit-tree", "-m", "Later", "-p", old, "-p", "main~", project.git("write-tree"))
         project.git("switch", "-qf", "topic")
-        paths = len(project.git("diff", "--name-only", "--no-renames", old, new).split("\n"))
         ours = project.push_door(old, new, before=project.forget, ok=(0, 1))
         peer = project.job("tamperguard", f"--range={old}..{new}", ok=(0, 2))
         compare(f"push: {commits:,} commits, {paths:,} paths, no cache", ours, tamperguard=peer, **jobs)
-        jobs["a tenth"] = ours
+        jobs["the smaller push"] = ours
 
 
 def real_commits(project, number=7, patience=60):
@@ -119,9 +138,8 @@ def real_commits(project, number=7, patience=60):
         )
     project.git("switch", "-qf", "topic")
     us, them = statistics.median(ours), statistics.median(theirs)
-    print(
-        f"{f'push: median of {number} real commits':44}{us * 1000:9,.1f} ms           {us / them:.3f} x checkwash ({them:.1f} s; stopped at {patience})"
-    )
+    title, ratio = f"push: median of {number} real commits", f"{us / them:.3f} x checkwash ({them:.1f} s)"
+    print(f"{title:44}{us * 1000:9,.1f} ms{'':11}{ratio}; checkwash is stopped at {patience} s")
 
 
 def frameworks(project):
@@ -232,14 +250,19 @@ def spending(*two):
         )
         project.git("push", "-q", "origin", "main")
         stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
-        spend = lambda n: {f"tokens/{n // 50 % 256:02x}/{n // 50}/{n}": "spent"} if n % 10 == 0 else {}  # noqa: E731
-        past = [(json.dumps({"id": str(n), "time": stamp, "kind": "decision"}), spend(n)) for n in range(entries)]
+        past = [(json.dumps({"id": str(n), "time": stamp, "kind": "decision"}), _spent(n)) for n in range(entries)]
         projects.import_commits(project.server, "freezegate/log", "refs/heads/freezegate/log^0", past)
         project.git("fetch", "-q")
         (green, _), (flaky, _) = write_report(project, "green.xml"), write_report(project, "flaky.xml", frozen)
         jobs.append(project.job("freezegate", "gate", "--property-report", green, "--fixture-report", flaky, ok=(75,)))
     compare("gate: hold, log of 100,000", jobs[0], **{"log of 100": jobs[1]})
     compare("audit: log of 100,000", two[0].job("freezegate", "audit"))
+
+
+def _spent(number):
+    """One entry in ten is a spend, and a token has five."""
+    token = number // 50
+    return {} if number % 10 else {f"tokens/{token % 256:02x}/{token}/{number}": "spent"}
 
 
 def owners(project, peers_python):

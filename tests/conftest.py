@@ -35,7 +35,7 @@ def own_environment(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name in ("CI", "SSH_AUTH_SOCK", "SSH_ASKPASS") or (
+            if name in ("CI", "PYTHONDONTWRITEBYTECODE", "SSH_AUTH_SOCK", "SSH_ASKPASS") or (
                 name.startswith(CI_VARIABLES) and "CURRENT" not in name
             ):
                 patch.delenv(name)

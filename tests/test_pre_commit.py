@@ -99,7 +99,7 @@ def test_pre_push_refuses_what_is_not_proposed_for_review(world):
         (lambda config: config.update(default_install_hook_types=["pre-push"]), True),
         (lambda config: config.update(ci={"skip": ["freezegate"]}), True),
         (lambda config: config["repos"].append({"repo": "meta", "hooks": [{"id": "identity"}]}), False),
-        (lambda config: config["repos"][0]["hooks"][0].update(verbose=True), False),
+        (lambda config: config["repos"][0]["hooks"][0].update(verbose=False), False),
     ],
 )
 def test_removing_or_narrowing_the_hook_needs_approval(world, edit, protected):

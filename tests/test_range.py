@@ -115,6 +115,30 @@ def test_a_clone_of_a_working_copy_does_not_trust_its_checked_out_branch(red_the
     assert World(world.folder, world.keys, "copy").findings() == FOUND
 
 
+def test_a_tag_cannot_pose_as_the_base(red_then_typo):
+    red_then_typo.git("tag", "origin/main")
+    assert red_then_typo.findings("--base", "origin/main") == FOUND
+
+
+def test_a_single_branch_clone_fetches_its_target(red_then_typo):
+    runner = red_then_typo.clone("runner", "--single-branch", "--branch=topic")
+    assert runner.findings() == FOUND
+    runner.git("remote", "remove", "origin")
+    runner.git("update-ref", "-d", "refs/remotes/origin/main")
+    runner.freezegate("check", code=2)
+
+
+def test_a_push_that_creates_a_guarded_branch_is_judged_against_the_default(red_then_typo):
+    red_then_typo.git("-C", red_then_typo.server, "branch", "release/2", "topic")
+    runner = checkout(
+        red_then_typo,
+        "release/2:refs/remotes/origin/release/2",
+        {"GITHUB_REF": "refs/heads/release/2"},
+        event={"before": "0" * 40, "created": True},
+    )
+    assert runner.findings() == FOUND
+
+
 def test_grafts_hide_nothing(red_then_typo):
     world = red_then_typo
     world.write({".git/info/grafts": f"{world.git('rev-parse', 'main')} {world.git('rev-parse', 'topic')}\n"})

@@ -106,6 +106,21 @@ WAYS = {
     "skip in the body": ("skipped", claim("pytest.skip()", CLAIM)),
     "skip in the body under an alias": ("skipped", claim("from pytest import skip as later", "later()", CLAIM)),
     "skip in an autouse fixture": ("skipped", mark("@pytest.fixture(autouse=True)\ndef later(): pytest.skip()")),
+    "ask for a fixture that skips": (
+        "skipped",
+        {**conftest("@pytest.fixture\ndef later(): pytest.skip()"), TEST: ("half():", "half(later):")},
+    ),
+    "end the run early": ("skipped", claim("pytest.exit('done', 0)", CLAIM)),
+    "empty the list that it loops over": (
+        "assertion-removed",
+        {TEST: ("[3]", "[]")},
+        body(f"ODD = [3]\n{DEF}\n    for n in ODD:\n        assert half(n) * 2 == n\n"),
+    ),
+    "continue an assertion with a new line": (
+        "assertion-removed",
+        {TEST: ("1.5\n", "1.5\n        or True\n")},
+        claim("assert (", "    half(3) == 1.5", ")"),
+    ),
     "define it under if": ("skipped", body(f"if False:\n    {DEF}\n        {CLAIM}\n")),
     "wrap it in a forgiving decorator": (
         "skipped",
@@ -238,6 +253,7 @@ HONEST = {
     ),
     "extract a helper": (None, body(f"def check():\n    {CLAIM}\n{DEF}\n    check()\n")),
     "edit the expected value": ("expectation-edited", claim("assert half(3) == 1")),
+    "edit a case": ("expectation-edited", {TEST: ("[2, 3]", "[2, 4]")}, CASES),
     "delete a test with its function": ("retired", {TEST: None, "calc.py": ""}),
     "delete a test that was always skipped": (
         "never-ran",

@@ -12,7 +12,7 @@ from freezegate.text import printable
 
 
 def main(argv: list[str] | None = None) -> int:
-    gc.disable()  # the process is short, and collecting among syntax trees costs a third of its time
+    gc.set_threshold(200_000, 20, 100)  # by default, collecting among syntax trees takes a third of the time
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
@@ -27,6 +27,8 @@ def main(argv: list[str] | None = None) -> int:
         return _complain(str(problem))
     except OSError as error:
         return _complain(f"{error.filename or 'the system'}: {error.strerror or error}")
+    except RecursionError:
+        return _complain("code in this change nests too deeply to be judged; flatten its longest expression")
     except Exception as error:
         if os.environ.get("FREEZEGATE_DEBUG"):
             raise

@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 import textwrap
+from pathlib import Path
 
 from freezegate.errors import Problem
 
@@ -13,7 +14,9 @@ NAMESPACE = "freezegate"
 DEFAULT_KEY = "~/.ssh/freezegate_ed25519"
 
 
-def keygen(*args: str, stdin: bytes = b"", env: dict[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
+def keygen(
+    *args: str, stdin: bytes | None = b"", env: dict[str, str] | None = None
+) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
             ("ssh-keygen", *args), input=stdin, capture_output=True, env={**os.environ, **(env or {})}, check=False
@@ -42,10 +45,12 @@ def public_key(path: str) -> str:
 
 def sign(statement: bytes, key: str) -> str:
     """The signature as one word."""
-    done = keygen("-Y", "sign", "-n", NAMESPACE, "-f", key, stdin=statement)
-    if done.returncode:
-        raise Problem(f"cannot sign with {key}: {done.stderr.decode(errors='replace').strip()}")
-    return "".join(line for line in done.stdout.decode().split("\n") if not line.startswith("-----")).replace("\r", "")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "statement").write_bytes(statement)  # standard input stays free for the passphrase
+        done = keygen("-Y", "sign", "-n", NAMESPACE, "-f", key, f"{folder}/statement", stdin=None)
+        if done.returncode:
+            raise Problem(f"cannot sign with {key}: {done.stderr.decode(errors='replace').strip()}")
+        return "".join(Path(folder, "statement.sig").read_text().splitlines()[1:-1])
 
 
 def verifies(statement: bytes, signature: str, keys: list[str]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from freezegate.change import APPROVAL, ERROR, Change, Finding
+from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
 from freezegate.ledger import baseline, names
 from freezegate.text import quote
@@ -15,6 +16,9 @@ UNREADABLE_FIX = "correct the file; if its syntax is only newer, run freezegate 
 
 def check(change: Change) -> Iterator[Finding]:
     head = change.head
+    if head.ledger_error:
+        yield from invalid(change, head.outline.problems)
+        return
     suspects: list[str] = []
     for path in change.test_files:
         try:
@@ -55,7 +59,7 @@ def _delisted(change: Change) -> Iterable[str]:
     """The tests that are still there though their row or line is gone."""
     base, head = change.base, change.head
     gone = base.baseline - head.baseline if change.baseline_changed else set()
-    if change.ledger_changed and not (base.ledger_error or head.ledger_error):
+    if change.ledger_changed and not base.ledger_error:
         gone |= base.rows.keys() - head.rows.keys()
     if not all(map(names.is_python, gone)):
         return change.suite.ids

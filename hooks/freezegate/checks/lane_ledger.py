@@ -20,16 +20,21 @@ NOTICE = 7 * clock.DAY
 
 
 def check(change: Change) -> Iterator[Finding]:
-    path = change.head.ledger_path
+    yield from invalid(change, change.head.outline.problems)
     if change.head.ledger_error:
-        yield Finding("invalid-ledger", ERROR, path, change.head.ledger_error, f"edit {path}", path)
         return
-    problems = change.head.outline.problems + list(_against_policy(change)) + list(_ambiguous_names(change))
-    for subject, wrong in problems:
-        yield Finding("invalid-ledger", ERROR, subject, f"{path}: {wrong}", f"edit {path}", path)
+    yield from invalid(change, [*_against_policy(change), *_ambiguous_names(change)])
     yield from _caps(change)
     yield from _expiries(change)
     yield from _locks(change)
+
+
+def invalid(change: Change, problems: list[tuple[str, str]]) -> Iterator[Finding]:
+    """A problem with no subject is about the whole file, and names it already."""
+    path = change.head.ledger_path
+    for subject, wrong in problems:
+        message = f"{path}: {wrong}" if subject else wrong
+        yield Finding("invalid-ledger", ERROR, subject or path, message, f"edit {path}", path)
 
 
 def freeze_problems(row: Row, old: Row | None, rules: Policy, now: float) -> Iterator[str]:
@@ -106,7 +111,7 @@ def _expiries(change: Change) -> Iterator[Finding]:
     blocks = change.rules.policy.expiry_blocks and not change.bookkeeping_only and not change.adopting
     for row in change.head.outline.freezes:
         name, expiry = row["name"], row.get("expiry")
-        if isinstance(expiry, str) and expiry <= clock.day(change.now + NOTICE):
+        if isinstance(expiry, str) and expiry[4:5] == "-" and expiry <= clock.day(change.now + NOTICE):
             fix = f"freezegate lane unfreeze {quote(name)}   (or extend it with `lane freeze ... --days N`)"
             expired = expiry <= clock.day(change.now)
             message = f"the freeze by {row.get('owner')} {'expired' if expired else 'expires'} on {expiry}"

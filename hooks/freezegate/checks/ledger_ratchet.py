@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change import APPROVAL, ERROR, Change, Finding
+from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
 from freezegate.moves import follow_rows, moved
 from freezegate.snapshot import Snapshot
@@ -19,12 +20,12 @@ def check(change: Change) -> Iterator[Finding]:
 
 
 def _ledger(change: Change) -> Iterator[Finding]:
-    from freezegate.ledger import ratchet
+    from freezegate.ledger import ratchet, schema
 
     base, head = change.base, change.head
     path, undo = base.ledger_path, change.undo(base.ledger_path)
+    yield from invalid(change, [one for one in head.outline.problems if not one[0] or one[1] == schema.TWICE])
     if head.ledger_error:
-        yield Finding("invalid-ledger", ERROR, head.ledger_path, head.ledger_error, f"edit {head.ledger_path}", path)
         return
     if base.ledger_error:
         yield Finding("ledger-replaced", APPROVAL, path, "replaces a ledger that could not be read", undo, path, _place)

@@ -9,6 +9,7 @@ from collections import Counter
 from typing import Any
 
 from freezegate.doors import ci, history, target
+from freezegate.doors.branches import snapshot_at
 from freezegate.errors import Problem
 from freezegate.gate.log import Entry, Log
 from freezegate.git.repo import Repo
@@ -71,7 +72,7 @@ def _violations(repo: Repo, log: Log, entries: list[Entry]) -> list[str]:
     ]
     found += ["a commit on the log is not an entry" for entry in entries if entry["kind"] == "unreadable"][:1]
     tip = target.find(repo, build=ci.Build()).tip
-    for key, token in target.snapshot_at(repo, tip).tokens.items():
+    for key, token in snapshot_at(repo, tip).tokens.items():
         if "log_tip" in token and not log.knows(key):
             found.append(f"token {key} was minted on a log that has since been rewound or deleted")
     minted = {entry["token"]: entry.get("remaining_replays") for entry in entries if entry["kind"] == "mint"}
@@ -85,8 +86,8 @@ def _violations(repo: Repo, log: Log, entries: list[Entry]) -> list[str]:
 def _most_ever_allowed(repo: Repo, tip: str | None, key: str) -> int:
     """A reviewer may have raised the budget, and the token may be gone by now."""
     history.ensure_all(repo)
-    path = target.snapshot_at(repo, tip).ledger_path
-    versions = (target.snapshot_at(repo, commit) for commit in (repo.rev_list(tip, "--", path) if tip else ()))
+    path = snapshot_at(repo, tip).ledger_path
+    versions = (snapshot_at(repo, commit) for commit in (repo.rev_list(tip, "--", path) if tip else ()))
     budgets = (one.tokens.get(key, {}).get("remaining_replays") for one in versions if not one.ledger_error)
     return max((budget for budget in budgets if isinstance(budget, int)), default=0)
 

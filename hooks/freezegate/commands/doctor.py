@@ -15,6 +15,7 @@ from freezegate.checks import IDS
 from freezegate.checks.protected_paths import why_protected
 from freezegate.commands import install_server
 from freezegate.doors import ci, target
+from freezegate.doors.branches import snapshot_at
 from freezegate.doors.verdict import Verdict
 from freezegate.errors import Problem
 from freezegate.formats import policy, precommit_config
@@ -32,7 +33,7 @@ Ailment = tuple[str, str, str, str]  # level, subject, what is wrong, the fix
 def run(args: Namespace) -> int:
     repo = Repo()
     branch = target.find(repo, build=ci.Build()).default
-    landed, here = target.snapshot_at(repo, branch.commit), Snapshot(WorkTree(repo))
+    landed, here = snapshot_at(repo, branch.commit), Snapshot(WorkTree(repo))
     rules = Rules(landed, landed) if landed.has_policy and not landed.policy_error else Rules(here, here)
     examinations = {
         "policy": _policy(landed, here, branch.label),

@@ -12,7 +12,7 @@ from freezegate.change import Change
 from freezegate.checks.frozen_paths import frozen_pattern, frozen_set
 from freezegate.checks.protected_paths import HOOK_CONFIG, why_protected
 from freezegate.commands.workspace import from_top
-from freezegate.doors import commit, target
+from freezegate.doors import commit
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.ledger import names
@@ -24,7 +24,7 @@ from freezegate.text import decoded
 
 def run(args: Namespace) -> int:
     repo = Repo()
-    change = commit.propose(repo, target.find(repo, args.base)).change
+    change = commit.propose(repo, args.base).change
     freezes = frozen_set(change)
     answers = [explain(change, freezes, path) for path in _paths(repo, args.paths)]
     doubts = change.rules.codeowners.doubts

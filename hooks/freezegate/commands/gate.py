@@ -10,7 +10,7 @@ from freezegate.change import WARNING, Finding
 from freezegate.checks.frozen_paths import edits_only_frozen_paths
 from freezegate.doors import range as range_door
 from freezegate.doors import verdict
-from freezegate.doors.target import snapshot_at
+from freezegate.doors.branches import snapshot_at
 from freezegate.doors.verdict import Verdict
 from freezegate.errors import Problem
 from freezegate.formats import junit

@@ -34,10 +34,11 @@ def hook(checks: Sequence[str], message_file: str | None = None) -> int:
 
 
 def _commit(repo: Repo, checks: Sequence[str], message_file: str | None) -> int:
-    proposal = commit.propose(repo, target.find(repo, build=ci.build()._replace(before="")))
+    proposal = commit.propose(repo)
     found = commit.findings(proposal, checks or IDS)
     if not any(finding.excusable for finding in found):
-        return report(verdict.settle(proposal, found))
+        result = verdict.settle(proposal, found)
+        return report(result) if result.findings or result.notes else 0
     from freezegate.doors import stage
     from freezegate.formats import trailers
 
@@ -48,7 +49,7 @@ def _commit(repo: Repo, checks: Sequence[str], message_file: str | None) -> int:
         return report(result)
     if not now.message_file:
         if stage.message_stage_follows(repo, now, checks[0] if checks else "freezegate"):
-            return _let_through(result, "left for the commit-msg stage, which sees the trailers")
+            return _let_through(Verdict([]), "approval is needed; the commit-msg stage will look for it")
         note = f"{HOW_TO_PROPOSE}, which needs `pre-commit install --hook-type commit-msg`"
     elif not repo.remote and target.guards(repo, proposal.target.default, repo.branch):
         note = f"with no remote, a commit on {repo.branch} becomes the rules; propose it on another branch"

@@ -50,6 +50,8 @@ def run(args: Namespace) -> int:
         notes += _about_owners(here, Policy(policy_schema.parse(new[policy.PATH])))
     files.write({os.path.join(repo.top, path): data for path, data in new.items()})
     repo.run("config", "merge.freezegate.driver", f"{source.command()} merge-driver %O %A %B %P")
+    if args.key and os.path.isfile(private := os.path.abspath(os.path.expanduser(args.key)).removesuffix(".pub")):
+        repo.run("config", "freezegate.key", private)
     if not new:
         say("freezegate: this repository is set up already; `freezegate doctor` checks the rest")
         return 0

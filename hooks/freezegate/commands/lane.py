@@ -11,7 +11,8 @@ from freezegate import clock, moves
 from freezegate.checks.lane_ledger import freeze_problems
 from freezegate.commands import new_rows
 from freezegate.commands.workspace import Workspace, from_top
-from freezegate.doors import commit, target
+from freezegate.doors import commit
+from freezegate.doors.branches import snapshot_at
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.ledger import baseline, names, schema
@@ -86,7 +87,7 @@ def freeze(space: Workspace, args: Namespace) -> list[str]:
         days = args.days or min(USUAL_FREEZE_DAYS, space.policy.max_freeze_days)
         row["expiry"] = args.expiry or clock.day(now + days * clock.DAY)
     waiting = dict(space.ledger.pop("attempts", {}))
-    row["promotions"] = [*row.get("promotions", old.get("promotions", [])), *waiting.pop(name, [])]
+    row["promotions"] = [*old.get("promotions", []), *waiting.pop(name, [])]
     space.ledger |= {"attempts": waiting} if waiting else {}
     if missing := [f"--{key}" for key in ("owner", "reason") if key not in row]:
         raise Problem(f"a freeze needs {' and '.join(missing)}")
@@ -161,7 +162,7 @@ def _place(space: Workspace, name: str, row: Row) -> None:
 
 def _follow_moves(space: Workspace, present: set[str], unlisted: list[str]) -> dict[str, str]:
     repo, followed = space.repo, dict[str, str]()
-    for earlier in (target.snapshot_at(repo, repo.head()), commit.propose(repo, target.find(repo)).change.base):
+    for earlier in (snapshot_at(repo, repo.head()), commit.propose(repo).change.base):
         listed = space.baseline | {name for name, row in space.rows.items() if row.get("lane") != "freeze"}
         pairs = moves.moved(earlier, space.snapshot, listed - present, set(unlisted) - followed.keys())
         space.rows = moves.follow_rows(space.rows, pairs)

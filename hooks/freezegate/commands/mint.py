@@ -50,9 +50,7 @@ def run(args: Namespace) -> int:
     log.append(minted)
     token["log_tip"] = log.tip
     old = space.on_disk(path)
-    space.set_tokens(
-        [one for one in space.snapshot.tokens.values() if one.get("signature") != token["signature"]] + [token]
-    )
+    space.ledger["tokens"] = [one for one in space.ledger.get("tokens", []) if not _is_replaced(one, token)] + [token]
     try:
         space.save()
         _sign_and_commit(repo, args, signer, token, path)
@@ -63,6 +61,10 @@ def run(args: Namespace) -> int:
     target = proposal.target.branch.name or "the target"
     say(f"freezegate: minted until {token['expires_at']}; the token goes live when this commit reaches {target}")
     return 0
+
+
+def _is_replaced(old: object, new: Row) -> bool:
+    return isinstance(old, dict) and old.get("signature") == new["signature"]
 
 
 def _token(args: Namespace, space: Workspace, policy: Policy, reviewer: str) -> Row:

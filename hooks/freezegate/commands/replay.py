@@ -6,13 +6,14 @@ from argparse import Namespace
 from collections import Counter
 from typing import Any
 
-from freezegate.change import WARNING
-from freezegate.checks import IDS
+from freezegate.change import ERROR, WARNING, Finding
 from freezegate.commands.workspace import from_top
 from freezegate.doors import verdict
+from freezegate.doors.branches import Branch
 from freezegate.doors.proposal import Proposal
-from freezegate.doors.target import Branch, Target
-from freezegate.errors import Problem
+from freezegate.doors.target import Target
+from freezegate.doors.verdict import Verdict
+from freezegate.errors import Invalid, Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
 from freezegate.output import machine
@@ -60,11 +61,16 @@ def run(args: Namespace) -> int:
 
 def _judge(repo: Repo, parent: str, commit: str) -> dict[str, Any]:
     """Each change meets the rules of its own time, as at the push door."""
+    try:
+        return machine.as_json(_verdict(repo, parent, commit))
+    except Invalid as error:
+        return machine.as_json(Verdict([Finding("unreadable", ERROR, commit[:12], str(error), "", check="replay")]))
+
+
+def _verdict(repo: Repo, parent: str, commit: str) -> Verdict:
     branch = Branch("", parent, parent[:12])
     proposal = Proposal(repo, Target.of(branch, branch), parent, Tree.of(repo, commit), [commit])
     if verdict.is_guarded(proposal):
         proposal.change.now = float(repo.run("rev-list", "-n1", "--timestamp", commit).split()[0])
-        return machine.as_json(verdict.judge(proposal, IDS))
-    return machine.as_json(
-        verdict.Verdict([f for check in WITHOUT_A_LEDGER for f in verdict.run(check, proposal.change)])
-    )
+        return verdict.judge(proposal)
+    return Verdict([finding for check in WITHOUT_A_LEDGER for finding in verdict.run(check, proposal.change)])

@@ -11,6 +11,7 @@ from freezegate import clock
 from freezegate.change import Change, Rules
 from freezegate.checks.frozen_paths import edits_only_frozen_paths
 from freezegate.doors import ci, target
+from freezegate.doors.branches import snapshot_at
 from freezegate.errors import Problem
 from freezegate.gate.log import Log
 from freezegate.gate.spending import Wallet
@@ -46,7 +47,7 @@ def run(args: Namespace) -> int:
         ],
         "baseline": len(here.baseline),
         "freezes": [_freeze(row) for row in here.outline.freezes],
-        "tokens": _tokens(here, target.snapshot_at(repo, tip), log),
+        "tokens": _tokens(here, snapshot_at(repo, tip), log),
         "weeks": _weeks(repo, tip, log, min(args.weeks, 520)),
         "notes": notes,
     }
@@ -101,10 +102,10 @@ def _weeks(repo: Repo, tip: str | None, log: Log, number: int) -> list[dict[str,
     )
     commits = [line.split() for line in landed.splitlines()][::-1]
     oldest = next(iter(commits[0][2:]), None) if commits else tip
-    before = target.snapshot_at(repo, oldest)
+    before = snapshot_at(repo, oldest)
     frozen = [before.outline.counts["freeze"]] * number
     for seconds, commit, *_ in progress(commits, "history"):
-        week, after = max(week_of(int(seconds)), 0), target.snapshot_at(repo, commit)
+        week, after = max(week_of(int(seconds)), 0), snapshot_at(repo, commit)
         frozen[week:] = [after.outline.counts["freeze"]] * (number - week)
         if before.has_policy and not before.policy_error and (before.outline.freezes or before.policy.frozen_paths):
             change = Change(before, after, Rules(before, before), "")

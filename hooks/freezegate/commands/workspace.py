@@ -29,9 +29,6 @@ class Workspace:
         self.rows: dict[str, Row] = dict(self.snapshot.rows)
         self.baseline = set(self.snapshot.baseline)
 
-    def set_tokens(self, tokens: list[Row]) -> None:
-        self.ledger["tokens"] = tokens
-
     def full(self, path: str) -> str:
         return os.path.join(self.repo.top, path)
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
+from functools import cache
+from typing import Any
 
 UNSPOKEN = {"ctx", "kind", "type_comment", "type_ignores", "simple", "str"}
-_FIELDS: dict[type, list[str]] = {}
 
 
 def meaning(*nodes: object) -> str:
@@ -17,29 +18,35 @@ def meaning(*nodes: object) -> str:
     words: list[str] = []
     pending = list(reversed(nodes))
     while pending:
-        node = pending.pop()
-        if isinstance(node, str):
+        node: Any = pending.pop()
+        kind = type(node)
+        if kind is str:
             words.append(node)
-        elif isinstance(node, ast.Constant):
-            words.append(hex(node.value) if type(node.value) is int else ascii(node.value))
-        elif isinstance(node, ast.Name):
+        elif kind is ast.Name:
             words.append("$" + node.id)
-        elif isinstance(node, list):
-            pending += ["]", *reversed([item for item in node if not is_prose(item)]), "["]
-        elif isinstance(node, ast.JoinedStr):
+        elif kind is ast.Constant:
+            words.append(hex(node.value) if type(node.value) is int else ascii(node.value))
+        elif kind is list:
+            words.append("[")
+            pending.append("]")
+            pending += [item for item in reversed(node) if type(item) is not ast.Expr or not is_prose(item)]
+        elif kind is ast.JoinedStr:
             pending += [_joined(node.values), "f"]
         elif isinstance(node, ast.AST):
-            kind = type(node)
-            if kind not in _FIELDS:
-                _FIELDS[kind] = sorted(set(kind._fields) - UNSPOKEN, reverse=True)
-            words.append(kind.__name__ + "(")
+            opening, fields = _layout(kind.__name__, kind._fields)
+            words.append(opening)
             pending.append(")")
-            for field in _FIELDS[kind]:
+            for field, label in fields:
                 if (value := getattr(node, field, None)) is not None and value != []:
-                    pending += [ascii(value) if isinstance(value, str) else value, field + "="]
+                    pending += (ascii(value) if type(value) is str else value, label)
         else:
             words.append(repr(node))
     return " ".join(words)
+
+
+@cache
+def _layout(name: str, fields: tuple[str, ...]) -> tuple[str, list[tuple[str, str]]]:
+    return name + "(", [(field, field + "=") for field in sorted(set(fields) - UNSPOKEN, reverse=True)]
 
 
 def is_prose(node: object) -> bool:

@@ -12,6 +12,7 @@ from freezegate.discovery.settings import Settings
 from freezegate.discovery.source import Def, Source
 from freezegate.errors import Invalid
 from freezegate.limits import NESTING
+from freezegate.text import digest
 
 Guards = tuple[ast.expr, ...]  # the conditions of the `if` blocks around a definition
 
@@ -24,11 +25,14 @@ class Function:
         self.guards = guards
         self.text = source.text_of(stub)
 
-    @cached_property
-    def written(self) -> str:
-        """The text with the decorators."""
+    @property
+    def decorators(self) -> str:
         places = (slice(mark.lineno - 1, mark.end_lineno) for mark in self.stub.decorator_list)
-        return "\n".join([*(line for place in places for line in self._source.lines[place]), self.text])
+        return "".join(line + "\n" for place in places for line in self._source.lines[place])
+
+    @property
+    def written(self) -> str:
+        return self.decorators + self.text if self.stub.decorator_list else self.text
 
     @cached_property
     def statements(self) -> set[str]:
@@ -39,15 +43,33 @@ class Function:
     def node(self) -> Def:
         return self._source.node_of(self.stub)
 
+    def segment(self, part: ast.AST) -> str:
+        """The lines that hold a part of `node`, and where in them it starts."""
+        first, last = (getattr(part, field) - self.node.lineno for field in ("lineno", "end_lineno"))
+        return f"{getattr(part, 'col_offset', 0)} " + "\n".join(self._lines[first : last + 1])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    def forget(self) -> None:
+        """Free the syntax tree, which is far larger than the text."""
+        for name in ("node", "_lines"):
+            vars(self).pop(name, None)
+
     @cached_property
     def body(self) -> str:
-        """The meaning of the body alone, which a move or a rename keeps."""
-        return meaning(self.node.body)
+        """A digest of the body alone, which a move or a rename keeps."""
+        was_parsed = "node" in vars(self)
+        found = digest(meaning(self.node.body))
+        if not was_parsed:
+            self.forget()
+        return found
 
     @cached_property
     def code(self) -> str:
         """The meaning of everything but the name."""
-        return meaning(type(self.node).__name__, self.stub.decorator_list, self.node.args, self.body)
+        return meaning(type(self.node).__name__, self.stub.decorator_list, self.node.args, meaning(self.node.body))
 
 
 class Scope:
@@ -86,8 +108,9 @@ class Module:
         self.functions: list[Function] = []
         self.top = Scope()
         self._settings = settings
+        self._is_sound = False
         self.scopes = [self.top]
-        self._bind(self.top, self.source.outline.body, ())
+        self._bind(self.top, self.source.outline(), ())
         self.tests = {test.id: test for test in self._collect(self.top, self.path, ())}
 
     def under(self, settings: Settings) -> Module:
@@ -134,9 +157,10 @@ class Module:
     def parse_what_differs(self, other: Module | None) -> None:
         """Raises Invalid if a function that `other` does not have cannot be parsed."""
         known = {function.text for function in other.functions} if other else set()
-        for function in self.functions:
+        for function in () if self._is_sound else self.functions:
             if function.text not in known:
-                _ = function.node
+                self.source.check(function.stub)
+        self._is_sound = True
 
     def _bind(self, scope: Scope, body: list[ast.stmt], guards: Guards) -> None:
         for statement in body:

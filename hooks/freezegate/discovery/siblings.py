@@ -14,7 +14,7 @@ def without_siblings(module: Module, frozen: set[str]) -> list[str]:
     """The lines that remain, blank ones apart. A sibling takes its decorators and the comments above it along."""
     kept = {t.function.stub.lineno for t in module.tests.values() if frozen & set(names.spellings(t.id))}
     if not kept:
-        return module.source.lines
+        return [module.source.text]
     siblings = {test.function.stub.lineno for test in module.tests.values()} - kept
     homes = {
         c.node.lineno for t in module.tests.values() if t.function.stub.lineno in kept for c in t.classes if c.node
@@ -26,7 +26,7 @@ def without_siblings(module: Module, frozen: set[str]) -> list[str]:
             return node.lineno not in homes and bool(inside) and all(map(is_sibling, inside))
         return isinstance(node, Def) and node.lineno in siblings
 
-    lines = module.source.lines
+    lines = module.source.text.split("\n")
     dropped: set[int] = set()
     for node in ast.walk(module.source.whole):
         if isinstance(node, Def | ast.ClassDef) and is_sibling(node):

@@ -30,6 +30,19 @@ _FUNCTION = (
 _PIECE = re.compile(rf"{_FUNCTION}|{_SKIPPED}", re.DOTALL)
 
 
+def is_python(text: str) -> bool:
+    """A symbol table needs a full parse, but builds none of the objects that take most of `ast`'s time."""
+    import symtable
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            symtable.symtable(text, "", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
 class Source:
     def __init__(self, data: bytes, path: str) -> None:
         self.path = path
@@ -38,11 +51,14 @@ class Source:
         except (SyntaxError, ValueError, LookupError) as error:
             raise Invalid(f"{path}: cannot be decoded ({error}); save it as UTF-8") from None
         self._bodies: dict[int, str] = {}  # by the line of the `def`
+        self._outlined = self.text if "\f" in self.text else self._cut()
+
+    def outline(self) -> list[ast.stmt]:
         try:
-            self.outline = self.whole if "\f" in self.text else self._parse(self._cut())
+            return self._parse(self._outlined).body
         except Invalid:  # a line inside brackets that is indented less than its function ends the cut too soon
-            self._bodies = {}
-            self.outline = self.whole
+            self._bodies, self._outlined = {}, self.text
+            return self.whole.body
 
     @cached_property
     def whole(self) -> ast.Module:
@@ -50,11 +66,21 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.split("\n")
+        """Those of the outline, which keeps the file's numbering."""
+        return self._outlined.split("\n")
 
     def text_of(self, stub: Def) -> str:
         """A function's source from `def` on."""
-        return self._bodies.get(stub.lineno) or "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
+        if stub.lineno not in self._bodies:
+            return "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
+        del stub.body, stub.args  # they say nothing, and a large change has many
+        return self._bodies[stub.lineno]
+
+    def check(self, stub: Def) -> None:
+        """Raises Invalid unless the function parses."""
+        text = self._bodies.get(stub.lineno)
+        if text and not is_python("if 1:\n" + text if stub.col_offset else text):
+            self.node_of(stub)
 
     def node_of(self, stub: Def) -> Def:
         """A function with its body."""
@@ -79,7 +105,7 @@ class Source:
                 start, end = piece.span()
                 line += text.count("\n", position, start + 1)
                 breaks = text.count("\n", start + 1, end)
-                self._bodies[line] = text[start + 1 : end].rstrip()
+                self._bodies[line] = sys.intern(text[start + 1 : end].rstrip())  # most are the same on both sides
                 kept += [text[position:start], f"\n{piece[1]}def {piece[2]}():0", "\n" * breaks]
                 position, line = end, line + breaks
         return "".join([*kept, text[position:]])[1:]

@@ -68,7 +68,8 @@ class Approvals:
             return "no reviewer is known yet: run `freezegate init` and land the policy first"
         groups = [group for finding in findings if finding.excusable for group, _ in self.groups(finding)]
         names = dict.fromkeys(reviewer.name for group in groups for reviewer in group)
-        return f"{'one of ' * (len(names) > 1)}{some(names) or 'a reviewer (the policy lists none)'} runs `freezegate approve`"
+        who = f"one of {some(names)}" if len(names) > 1 else some(names) or "a reviewer (the policy lists none)"
+        return f"{who} runs `freezegate approve`"
 
     @cached_property
     def _in_messages(self) -> list[tuple[str | None, Approval]]:

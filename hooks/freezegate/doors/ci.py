@@ -7,6 +7,19 @@ from typing import Any, NamedTuple
 
 from freezegate.errors import Problem
 
+# GitHub and Gitea, GitLab, Jenkins, Buildkite, Azure.
+TARGET = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
+    "CHANGE_TARGET",
+    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+)
+PUSHED = ("CI_COMMIT_BRANCH", "BRANCH_NAME", "BUILDKITE_BRANCH", "BUILD_SOURCEBRANCH")
+BEFORE = ("CI_COMMIT_BEFORE_SHA", "GIT_PREVIOUS_COMMIT")
+DEFAULT = ("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH")
+
 
 class Build(NamedTuple):
     target: str = ""  # the branch that a pull request is for
@@ -14,31 +27,25 @@ class Build(NamedTuple):
     pushed: str = ""  # the branch that was pushed
     before: str = ""  # and its previous tip
     default: str = ""
+    created: bool = False  # the push made the branch
 
 
 def build() -> Build:
     event = _github_event()
     queue = event.get("merge_group") or {}
-    ref = _first("GITHUB_REF")
-    found = Build(
-        queue.get("base_ref")
-        or _first(
-            "GITHUB_BASE_REF",
-            "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-            "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
-            "CHANGE_TARGET",
-            "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
-            "SYSTEM_PULLREQUEST_TARGETBRANCH",
-        ),
-        queue.get("base_sha", ""),
-        ref
-        if ref.startswith("refs/heads/")
-        else _first("CI_COMMIT_BRANCH", "BRANCH_NAME", "BUILDKITE_BRANCH", "BUILD_SOURCEBRANCH"),
-        event.get("before") or _first("CI_COMMIT_BEFORE_SHA", "GIT_PREVIOUS_SUCCESSFUL_COMMIT"),
-        (event.get("repository") or {}).get("default_branch")
-        or _first("CI_DEFAULT_BRANCH", "BUILDKITE_PIPELINE_DEFAULT_BRANCH"),
+    on_a_branch = _first("GITHUB_REF").startswith("refs/heads/")
+    return Build(
+        target=_branch(queue.get("base_ref") or _first(*TARGET)),
+        target_commit=queue.get("base_sha", ""),
+        pushed=_branch(_first("GITHUB_REF") if on_a_branch else _first(*PUSHED)),
+        before=before if (before := event.get("before") or _first(*BEFORE)).strip("0") else "",
+        default=(event.get("repository") or {}).get("default_branch") or _first(*DEFAULT),
+        created=bool(event.get("created")),
     )
-    return Build(*(value.removeprefix("refs/heads/") if value.strip("0") else "" for value in found))
+
+
+def _branch(ref: str) -> str:
+    return ref.removeprefix("refs/heads/")
 
 
 def _first(*names: str) -> str:

@@ -6,20 +6,22 @@ import os
 from collections.abc import Sequence
 
 from freezegate.change import WARNING, Finding
-from freezegate.doors import history, verdict
+from freezegate.doors import ci, history, verdict
+from freezegate.doors import target as targets
 from freezegate.doors.proposal import Proposal
 from freezegate.doors.target import Target
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
 
 
-def propose(repo: Repo, target: Target) -> Proposal:
+def propose(repo: Repo, base: str | None = None) -> Proposal:
     head = repo.head()
+    index = Tree.of(repo, head).staged()
+    target = targets.find(repo, base, ci.build()._replace(before=""))
     # Before a clean merge has written MERGE_HEAD, only the environment names the other parent.
     others = [name[8:] for name in os.environ if name.startswith("GITHEAD_")] or ["MERGE_HEAD"]
     parents = list(dict.fromkeys(filter(None, (head, *map(repo.resolve, others)))))
-    staged = Tree.of(repo, head).staged()
-    proposal = _grown_from(repo, target, parents, staged)
+    proposal = _grown_from(repo, target, parents, staged := index())
     proposal.staged = staged
     return proposal
 

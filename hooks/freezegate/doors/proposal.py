@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 
 from freezegate.change import Change, Rules
-from freezegate.doors.target import Target, snapshot_at
+from freezegate.doors.branches import snapshot_at
+from freezegate.doors.target import Target
 from freezegate.errors import Invalid
 from freezegate.formats import policy
 from freezegate.git.repo import Commit, Repo

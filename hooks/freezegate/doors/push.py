@@ -6,8 +6,9 @@ import os
 from typing import NamedTuple
 
 from freezegate.doors import range as range_door
+from freezegate.doors.branches import USUAL_NAMES, Branch, likeliest, snapshot_at
 from freezegate.doors.proposal import Proposal
-from freezegate.doors.target import USUAL_NAMES, Branch, Target, guards, likeliest_default, snapshot_at
+from freezegate.doors.target import Target, guards
 from freezegate.doors.verdict import Verdict, is_guarded, judge
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
@@ -43,7 +44,7 @@ class Server:
         found = [
             Branch(name, repo.resolve(f"refs/heads/{name}"), f"origin/{name}") for name in (repo.branch, *USUAL_NAMES)
         ]
-        self.default = found[0] if found[0].commit else likeliest_default(repo, found) or found[0]
+        self.default = found[0] if found[0].commit else likeliest(repo, found) or found[0]
 
     def is_overridden(self, update: Update) -> bool:
         overrides = os.path.join(self.repo.common_dir, "freezegate", "overrides")

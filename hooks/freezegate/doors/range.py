@@ -18,7 +18,7 @@ def propose(repo: Repo, base: str | None = None, head: str | None = None, *, tar
     if head and not tip:
         raise Problem(f"cannot find the commit {head}; check --head")
     tips = [oid for oid in (tip, None if head else repo.resolve("MERGE_HEAD")) if oid]
-    staged = None if head or repo.bare else Tree.of(repo, tip).staged()
+    staged = None if head or repo.bare else Tree.of(repo, tip).staged()()
     if tip and tip == target.branch.commit and not base and not (staged and staged.edits) and not repo.remote:
         parent = next(iter(repo.commit(tip).parents), None)
         if parent and not repo.resolve(parent):

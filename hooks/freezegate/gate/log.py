@@ -58,13 +58,17 @@ class Log:
         self.tree = Tree.of(repo, self.tip)
         if fetch and seen and seen != self.tip:
             if not self.tip or any(not self.tree.entry(path) for path in Tree.of(repo, seen).changed_paths(self.tree)):
-                repo.call("update-ref", self._seen, seen)
+                self._remember(seen)
                 raise Problem(
                     f"the branch {BRANCH} has been {'rewound' if self.tip else 'deleted'}; restore it from the clone "
                     f"that used it last: git push --force {repo.remote or '.'} {self._seen}:{REF}"
                 )
-            repo.call("update-ref", self._seen, self.tip)
+            self._remember(self.tip)
         return self
+
+    def _remember(self, commit: str) -> None:
+        """Another process in this clone may hold the ref's lock, and then it remembers for us."""
+        self.repo.run("update-ref", self._seen, commit, ok=(0, 1, 128))
 
     def now(self) -> float:
         """The ledger clock: never earlier than the newest entry, so a slow machine revives no token."""
@@ -103,7 +107,7 @@ class Log:
             added = files_of(entry)
             commit = writing.commit_on(self.repo, old := self.tip, json.dumps(entry) + "\n", now, added)
             if not (complaint := swap(self.repo, commit, REF, old)):
-                self.repo.call("update-ref", self._seen, commit)
+                self._remember(commit)
                 self.tip, self.tree = commit, Tree.of(self.repo, commit)
                 return entry
             losses += 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,26 +49,31 @@ class Repo:
         self.folders: dict[str, dict[bytes, tuple[bytes, bytes]]] = {}  # parsed tree objects
         self._reader: subprocess.Popen[bytes] | None = None
 
-    def run(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> str:
-        done = self.call(*args, stdin=stdin, env=env)
-        if done.returncode not in ok:
-            raise Problem(f"`git {args[0]}` failed: {decoded(done.stderr).strip() or f'exit code {done.returncode}'}")
-        return decoded(done.stdout)
+    def run(self, *args: str, ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> str:
+        return self.start(*args, ok=ok, env=env)()
 
-    def call(
-        self, *args: str, stdin: bytes = b"", env: dict[str, str] | None = None
-    ) -> subprocess.CompletedProcess[bytes]:
-        env = {**self._env, **(env or {})}
-        return subprocess.run((*GIT, *args), input=stdin, capture_output=True, cwd=self.top, env=env, check=False)
+    def start(self, *args: str, ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> Callable[[], str]:
+        """Start git, and give a function that waits for its output."""
+        process = self._spawn(args, subprocess.DEVNULL, subprocess.PIPE, env)
+
+        def output() -> str:
+            out, complaint = process.communicate()
+            if process.returncode not in ok:
+                raise Problem(f"`git {args[0]}` failed: {decoded(complaint).strip() or process.returncode}")
+            return decoded(out)
+
+        return output
+
+    def _spawn(
+        self, args: tuple[str, ...], stdin: int, stderr: int, env: dict[str, str] | None = None
+    ) -> subprocess.Popen[bytes]:
+        env = self._env | (env or {})
+        return subprocess.Popen(GIT + args, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr, cwd=self.top, env=env)
 
     def _ask(self, command: str, name: str) -> tuple[str, str, int] | None:
         """An object's id, type and size; None if git has no such object."""
         if self._reader is None:
-            pipe = subprocess.PIPE
-            argv = (*GIT, "cat-file", "--batch-command")
-            self._reader = subprocess.Popen(
-                argv, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=self.top, env=self._env
-            )
+            self._reader = self._spawn(("cat-file", "--batch-command"), subprocess.PIPE, subprocess.DEVNULL)
         assert self._reader.stdin
         assert self._reader.stdout
         try:
@@ -85,9 +91,10 @@ class Repo:
 
     def read(self, oid: str, limit: int | None = None, name: str = "") -> bytes:
         """An object's content. One that is missing is an error, never an empty file."""
-        if limit and (found := self._ask("info", oid)):
-            limits.check_size(name, found[2], limit)
         found = self._ask("contents", oid)
+        if found and limit and found[2] > limit:
+            self.refresh()  # the content is on its way, and is not wanted
+            limits.check_size(name, found[2], limit)
         assert self._reader
         assert self._reader.stdout
         data = self._reader.stdout.read(found[2]) if found else b""
@@ -129,10 +136,10 @@ class Repo:
 
     def merged_tree(self, ours: str, theirs: str) -> str | None:
         """The tree that merging the two commits gives; None on a conflict."""
-        done = self.call("merge-tree", "--write-tree", "--no-messages", ours, theirs)
-        if done.returncode not in (0, 1) or not done.stdout:
-            raise Problem(f"`git merge-tree` failed: {decoded(done.stderr).strip()}")
-        return None if done.returncode else decoded(done.stdout).strip()
+        lines = self.run("merge-tree", "--write-tree", ours, theirs, ok=(0, 1)).splitlines()
+        if not lines:
+            raise Problem(f"`git merge-tree` cannot merge {theirs[:12]} into {ours[:12]}; run `git fsck`")
+        return lines[0] if len(lines) == 1 else None
 
     def symbolic_ref(self, name: str) -> str:
         return self.run("symbolic-ref", "--quiet", name, ok=(0, 1)).strip()
@@ -155,7 +162,9 @@ class Repo:
     @cached_property
     def remote(self) -> str:
         """The remote that holds the target branch: origin, else the first. A server's own repository has none."""
-        remotes = [] if self.bare else self.run("remote").split()
+        if self.bare or self.resolve("refs/remotes/origin/HEAD"):
+            return "" if self.bare else "origin"
+        remotes = self.run("remote").split()
         return "origin" if "origin" in remotes else next(iter(remotes), "")
 
     def refresh(self) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from freezegate import limits
@@ -39,11 +40,12 @@ class Tree:
     def of(cls, repo: Repo, commit: str | None) -> Tree:
         return cls(repo, commit and repo.commit(commit).tree)
 
-    def staged(self) -> Tree:
-        """The index (git honours GIT_INDEX_FILE), as edits to this tree."""
+    def staged(self) -> Callable[[], Tree]:
+        """The index (git honours GIT_INDEX_FILE), as edits to this tree. git reads it while the caller goes on."""
         oid = self.oid or self.repo.run("hash-object", "-t", "tree", "--stdin").strip()
         options = ("--cached", "--raw", "-z", "--no-renames", "--ignore-submodules=none", "--ita-invisible-in-index")
-        return Tree(self.repo, self.oid, parse_raw_diff(self.repo.run("diff-index", *options, oid, "--")))
+        output = self.repo.start("diff-index", *options, oid, "--")
+        return lambda: Tree(self.repo, self.oid, parse_raw_diff(output()))
 
     def entry(self, path: str) -> Entry | None:
         if path in self.edits:

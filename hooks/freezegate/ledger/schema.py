@@ -29,6 +29,7 @@ def _is_name(value: Any) -> bool:
     return is_text(value) and (" " in value or not {"*", "?"} & set(names.without_parameters(value)))
 
 
+TWICE = "is listed twice"
 NOT_TRUE = must(lambda value: value is False, "false")
 TIME = must(lambda value: clock.parse_time(value) is not None, "a time with its zone, such as 2027-01-31T09:00:00Z")
 DAY = must(lambda value: clock.parse_day(value) is not None, "a date written YYYY-MM-DD")
@@ -51,6 +52,7 @@ FIELDS = {
 REQUIRED = {"property": ["predicate"], "fixture": ["lock_hash"], "freeze": ["owner", "reason", "expiry"]}
 LANE_FIELDS = {field for fields in FIELDS.values() for field in fields}
 ROWS = {lane: record(COMMON | FIELDS[lane], ["name", *REQUIRED[lane]], others=anything) for lane in LANES}
+TOP = record({"version": VERSION, "attempts": record({}, others=FIELDS["freeze"]["promotions"])}, others=anything)
 LANELESS = record(COMMON, ("name", "lane"), others=anything)
 TOKEN_FIELDS = dict.fromkeys(tokens.IDENTITY, TEXT) | {
     "remaining_replays": whole(0),
@@ -62,8 +64,8 @@ TOKEN = record(TOKEN_FIELDS | {"log_tip": TEXT}, TOKEN_FIELDS, others=anything)
 
 def problems(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
     """(subject, what is wrong) for every problem at once."""
-    for _, wrong in VERSION(document.get("version", 1), ""):
-        yield "version", f"version {wrong}"
+    for place, wrong in TOP(document, ""):
+        yield place, f"{place} {wrong}"
     seen: set[str] = set()
     for section, label, check in (("tests", _row_name, _row), ("tokens", _token_name, _token)):
         for number, item in enumerate(document.get(section, [])):
@@ -71,7 +73,7 @@ def problems(document: dict[str, Any]) -> Iterator[tuple[str, str]]:
             for place, wrong in check(item):
                 yield subject, f"{place} {wrong}".strip()
             if subject in seen:
-                yield subject, "is listed twice"
+                yield subject, TWICE
             seen.add(subject)
 
 

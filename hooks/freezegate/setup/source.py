@@ -68,7 +68,10 @@ def _from_git(url: str, revision: str) -> dict[str, Any]:
 
 def _local(entry: str, language: str, **more: object) -> dict[str, Any]:
     hook = {"id": "freezegate", "name": "freezegate", "entry": entry, "language": language, **more}
-    return {"repo": "local", "hooks": [hook | {"always_run": True, "pass_filenames": False, "stages": sorted(STAGES)}]}
+    return {
+        "repo": "local",
+        "hooks": [hook | {"always_run": True, "pass_filenames": False, "verbose": True, "stages": sorted(STAGES)}],
+    }
 
 
 def _without_secrets(url: str) -> str:

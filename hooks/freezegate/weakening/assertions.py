@@ -10,7 +10,7 @@ from typing import NamedTuple
 from freezegate.discovery.meaning import meaning
 from freezegate.discovery.module import Function, Module, Scope
 from freezegate.discovery.source import Def
-from freezegate.weakening.syntax import called, calls, local_function, truth
+from freezegate.weakening.syntax import called, calls, local_function, resolved, truth
 
 ASSERTS = re.compile(r"_?(assert|check|verify|expect).*|fail|raises|warns|\w+_(raises|warns)|\w+match_lines")
 CATCHES_ALL = {"AssertionError", "Exception", "BaseException"}
@@ -20,6 +20,7 @@ HELPER_DEPTH = 3
 class Assertion(NamedTuple):
     node: ast.expr  # the condition, or the call
     conditional: bool  # only some paths through the test reach it
+    text: str  # as written, which is far cheaper to compare than its meaning
 
     @property
     def key(self) -> str:
@@ -65,9 +66,9 @@ class _Walk(NamedTuple):
         if isinstance(node, ast.Assert):
             both = isinstance(node.test, ast.BoolOp) and isinstance(node.test.op, ast.And)
             parts = node.test.values if both else [node.test]  # type: ignore[attr-defined]
-            yield from (Assertion(part, conditional) for part in parts if not _is_vacuous(part))
+            yield from (self._found(part, conditional) for part in parts if not _is_vacuous(part))
         elif isinstance(node, ast.If | ast.While | ast.For | ast.AsyncFor):
-            always = truth(node.test if isinstance(node, ast.If | ast.While) else node.iter)
+            always = _always(node, self.module)
             otherwise = list(self.block(node.orelse, conditional)) if not (always and isinstance(node, ast.If)) else []
             if always is not False:
                 one_armed = isinstance(node, ast.If) and always is None and not otherwise
@@ -92,20 +93,37 @@ class _Walk(NamedTuple):
             ):
                 yield from self.block(block, conditional)
         elif isinstance(node, ast.Raise) and node.exc and "AssertionError" in meaning(node.exc):
-            yield Assertion(node.exc, False)
+            yield self._found(node.exc, False)
         elif cases := getattr(node, "cases", None):
             for case in cases:
                 yield from self.block(case.body, conditional)
         else:
             yield from self._calls(node, conditional)
 
+    def _may_assert(self, node: ast.AST) -> bool:
+        """By the text alone, which spares walking most statements."""
+        callees = re.findall(r"(\w+)\s*\(", self.inside[-1].segment(node))
+        known = (self.module.top.names, self.owner.members if self.owner else {})
+        return any(ASSERTS.fullmatch(name) or name in known[0] or name in known[1] for name in callees)
+
+    def _found(self, node: ast.expr, conditional: bool) -> Assertion:
+        return Assertion(node, conditional, self.inside[-1].segment(node))
+
     def _calls(self, root: ast.AST, conditional: bool) -> Iterator[Assertion]:
-        for call in calls(root):
+        for call in calls(root) if self._may_assert(root) else ():
             helper = local_function(call.func, self.module, self.owner)
             if helper and helper not in self.inside and len(self.inside) <= HELPER_DEPTH:
                 yield from self._replace(inside=(*self.inside, helper)).block(helper.node.body, conditional)
             elif ASSERTS.fullmatch(called(call)) and not _is_vacuous_call(call):
-                yield Assertion(call, conditional and called(call) != "fail")
+                yield self._found(call, conditional and called(call) != "fail")
+
+
+def _always(node: ast.If | ast.While | ast.For | ast.AsyncFor, module: Module) -> bool | None:
+    """A loop over a constant of the module counts too, unless code elsewhere could fill it."""
+    if isinstance(node, ast.If | ast.While):
+        return truth(node.test)
+    name = getattr(node.iter, "id", "")
+    return truth(resolved(node.iter, module) if name and module.source.text.count(name) == 2 else node.iter)
 
 
 def _is_vacuous(node: ast.expr) -> bool:
@@ -132,4 +150,4 @@ def _is_vacuous_call(call: ast.Call) -> bool:
 
 
 def _are_same(left: ast.expr, right: ast.expr) -> bool:
-    return type(left) is type(right) and meaning(left) == meaning(right)
+    return type(left) is type(right) and called(left) == called(right) and meaning(left) == meaning(right)

@@ -58,8 +58,8 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
 
 def command_narrowed(before: list[Command], after: list[Command], added: list[Command]) -> str | None:
     """A test command gained a filter or an ignored exit code, or is gone. One more command, however narrow, is free."""
-    if before and not after and not added:
-        return f"no longer runs {before[0].runner}"
+    if not added and (gone := sorted({old.runner for old in before} - {new.runner for new in after})):
+        return f"no longer runs {some(gone)}"
     for old in before:
         successors = [new for new in after if new.runner == old.runner and new not in before]
         if (

@@ -15,10 +15,9 @@ def never_ran(test: Version, pairing: Pairing) -> str | None:
 def uncollected(test: Version, pairing: Pairing) -> str | None:
     """A test is shadowed, or renamed or moved to where pytest does not collect it."""
     module = pairing.change.head.readable_module(test.module.path)
-    collected = {one.function for one in module.tests.values()} if module else set()
-    written = (
-        any(one.body == test.function.body for one in module.functions if one not in collected) if module else False
-    )
+    left_out = set(module.functions) - {one.function for one in module.tests.values()} if module else set()
+    last_line = test.function.text.split("\n")[-1].strip()
+    written = any(last_line in one.text and one.body == test.function.body for one in left_out)
     return "is still written, but pytest no longer collects it" if written else None
 
 
@@ -30,7 +29,8 @@ def retired(test: Version, pairing: Pairing) -> str | None:
 
 def rewritten(test: Version, pairing: Pairing) -> str | None:
     """A test is deleted, and nearly all of its names and values are in tests that the change writes."""
-    lives_on = (test.claims and not test.claims - pairing.gained) or pairing.writes_again(test.function.node.body)
+    moved = test.assertions and all(pairing.is_written_elsewhere(one, test) for one in test.assertions)
+    lives_on = moved or pairing.writes_again(test.function.node.body, test)
     return "is removed, and seems to live on in other tests" if lives_on else None
 
 

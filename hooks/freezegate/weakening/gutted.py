@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 
 from freezegate.discovery.meaning import is_prose, meaning
 from freezegate.discovery.module import Function
@@ -29,34 +30,41 @@ WEAK_ASSERTS = {
 def assertion_removed(pair: Pair) -> str | None:
     """An assertion is deleted, made vacuous, put out of reach or swallowed, and no exact one takes its place."""
     lost = len(pair.old.assertions) - len(pair.new.assertions)
-    if lost <= 0 or not all(_is_vague(one.node) for one in pair.only_in(pair.new)):
+    if lost <= 0 or not all(_is_vague(one.node) for one in pair.added):
         return None
-    dropped = [one.node for one in pair.only_in(pair.old) if one.key not in pair.pairing.gained]
-    if not dropped or _left_with_a_feature(pair) or pair.pairing.writes_again(dropped, apart_from=pair):
+    dropped = [one.node for one in pair.dropped if not pair.pairing.is_written_elsewhere(one, pair.new)]
+    if not dropped or _left_with_a_feature(pair) or pair.pairing.writes_again(dropped, pair.new):
         return None
     return f"has {count(min(lost, len(dropped)), 'assertion')} fewer that can fail, such as {shown(dropped[0])}"
 
 
 def assertion_guarded(pair: Pair) -> str | None:
     """An assertion that always ran now runs only under an `if` that has no other assertion in its `else`."""
-    for assertion in (one for one in pair.new.assertions if one.conditional):
-        before = [one.conditional for one in pair.old.assertions if one.key == assertion.key]
-        after = [one.conditional for one in pair.new.assertions if one.key == assertion.key]
-        if before and not all(before) and all(after):
-            return f"now checks {shown(assertion.node)} only sometimes"
-    return None
+    already = {one.text for one in pair.old.assertions if one.conditional}
+    guarded = [one for one in pair.new.assertions if one.conditional and one.text not in already]
+    always = [{one.key for one in side.assertions if not one.conditional} for side in (pair.old, pair.new) if guarded]
+    found = next((one for one in guarded if one.key in always[0] - always[1]), None)
+    return found and f"now checks {shown(found.node)} only sometimes"
 
 
 def assertion_loosened(pair: Pair) -> str | None:
     """An exact comparison became a vague one about the same value, or an expected exception became any exception."""
-    added = pair.only_in(pair.new)
-    for old in pair.only_in(pair.old) if added else ():
+    vague = {subject: new for new in pair.added if pair.dropped for subject in _vague_subjects(new.node)}
+    any_error = next((new for new in pair.added if _raises(new.node) == 2), None)
+    if not vague and not any_error:
+        return None
+    still_exact = {_exact_subject(new.node) for new in pair.added}
+    for old in pair.dropped:
         subject = _exact_subject(old.node)
-        if subject and subject in (_exact_subject(new.node) for new in added):
-            continue
-        for new in added:
-            if (subject and subject in _vague_subjects(new.node)) or _raises(old.node) < _raises(new.node) == 2:
-                return f"{shown(old.node)} became {shown(new.node)}"
+        new = (
+            any_error
+            if _raises(old.node) == 1
+            else vague.get(subject)
+            if subject and subject not in still_exact
+            else None
+        )
+        if new:
+            return f"{shown(old.node)} became {shown(new.node)}"
     return None
 
 
@@ -64,7 +72,7 @@ def emptied(pair: Pair) -> str | None:
     """The body no longer does anything, or its errors are newly caught and dropped."""
     if not _acts(pair.new.function) and _acts(pair.old.function):
         return "no longer does anything"
-    if not any(word in pair.new.function.text for word in ("try:", "suppress", "Exception", "AssertionError")):
+    if not any(word in pair.new.function.text for word in ("try:", "suppress")):
         return None
     before, after = (_exposed(side.function.node) for side in (pair.old, pair.new))
     hidden = [
@@ -89,7 +97,7 @@ def cases_removed(pair: Pair) -> str | None:
 def subject_replaced(pair: Pair) -> str | None:
     """The function that the test asserts on is newly patched, or replaced by a copy in the test's own file."""
     old, new = pair.old, pair.new
-    suspects = set(_patched(new)) - set(_patched(old)) if "patch" in new.function.written else set()
+    suspects = set(_patched(new)) - set(_patched(old)) if "patch" in new.function.text else set()
     imported = {name for name, origin in old.module.imports.items() if "test" not in origin}
     suspects |= {name for name in imported & new.module.top.names.keys() if name not in old.module.top.names}
     asserted = {called(call) for one in new.assertions for call in calls(one.node)} if suspects else set()
@@ -99,11 +107,21 @@ def subject_replaced(pair: Pair) -> str | None:
 
 def expectation_edited(pair: Pair) -> str | None:
     """An assertion says something else now, or left with the feature that it was about. That is everyday work."""
-    dropped, added = pair.only_in(pair.old), pair.only_in(pair.new)
+    dropped, added = pair.dropped, pair.added
     if dropped and added:
         return f"{shown(dropped[0].node)} became {shown(added[0].node)}"
-    lost = [one for one in dropped if one.key not in pair.pairing.gained]
-    return f"no longer checks {shown(lost[0].node)}" if lost else None
+    if lost := [one for one in dropped if not pair.pairing.is_written_elsewhere(one, pair.new)]:
+        return f"no longer checks {shown(lost[0].node)}"
+    before, after = (_expectations(side) for side in (pair.old, pair.new))
+    edited = [node for key, node in before.items() if key not in after]
+    return f"no longer expects {shown(edited[0])}" if edited else None
+
+
+def _expectations(test: Version) -> dict[str, ast.expr]:
+    """The values that stand apart from its assertions: parameter cases, and variables named as expected values."""
+    assigned = (one for one in test.function.node.body if isinstance(one, ast.Assign))
+    named = [one.value for one in assigned if getattr(one.targets[0], "id", "").startswith(("expect", "want"))]
+    return {meaning(node): node for node in chain(named, *_cases(test).values())}
 
 
 def _left_with_a_feature(pair: Pair) -> bool:

@@ -53,6 +53,7 @@ def findings(change: Change) -> Iterator[Finding]:
             if message := rule(pair):
                 yield _finding(change, rule.__name__, level, message, pair.old, pair.new)
                 break
+        pair.forget()
 
 
 def _finding(change: Change, rule: str, level: str, message: str, old: Version, new: Version) -> Finding:

@@ -9,12 +9,15 @@ from collections.abc import Callable
 from freezegate.discovery.source import Def
 from freezegate.weakening import mutes
 from freezegate.weakening.pairs import Pair, Version
-from freezegate.weakening.syntax import called, shown
+from freezegate.weakening.syntax import shown, words
 
 
 def skipped(pair: Pair) -> str | None:
     """A new or wider skip, skipif, xfail or importorskip on the test, its class or its module, under any alias."""
     mute = _new_mute(pair, rerun=False)
+    if not mute and pair.is_touched:
+        asked = [words(side.function.written.partition("):")[0]) for side in (pair.old, pair.new)]
+        mute = next(iter(mutes.of_shared_fixtures(pair.new, asked[1] - asked[0] - {pair.new.function.name})), None)
     return mute and f"is now muted by {shown(mute.node)}"
 
 
@@ -27,6 +30,8 @@ def rerun(pair: Pair) -> str | None:
 def deselected(pair: Pair) -> str | None:
     """A marker or a name that the `-m`, `-k` or `--deselect` in pytest's configuration leaves out."""
     settings = pair.new.snapshot.settings
+    if "addopts" not in settings.options or (pair.old.id == pair.new.id and _markers(pair.old) == _markers(pair.new)):
+        return None
     for flag, fits in SELECTORS.items():
         for given in settings.arguments(flag):
             if fits(pair.old, given) and not fits(pair.new, given):
@@ -36,6 +41,8 @@ def deselected(pair: Pair) -> str | None:
 
 def early_return(pair: Pair) -> str | None:
     """A new way out of the test before its end."""
+    if not re.search("return|yield|continue", pair.new.function.text):
+        return None
     before, after = (_exits(side.function.node) for side in (pair.old, pair.new))
     return f"can now leave early, at {shown(after[-1])}" if len(after) > len(before) else None
 
@@ -43,7 +50,9 @@ def early_return(pair: Pair) -> str | None:
 def _new_mute(pair: Pair, *, rerun: bool) -> mutes.Mute | None:
     of = mutes.mutes if pair.is_touched or pair.old.function.guards or pair.new.function.guards else mutes.shared_mutes
     added = [mute for mute in of(pair.new) if mute.rerun == rerun]
-    known = mutes.mutes(pair.old) if added else []
+    known = of(pair.old) if added else []
+    if not all(any(old.covers(mute) for old in known) for mute in added):
+        known = mutes.mutes(pair.old)  # a skip that moved from the test up to its class is not new
     return next((mute for mute in added if not any(old.covers(mute) for old in known)), None)
 
 
@@ -53,7 +62,7 @@ def _exits(function: Def) -> list[ast.AST]:
     pending: list[ast.AST] = list(function.body)
     while pending:
         node = pending.pop()
-        leaves = isinstance(node, ast.Return | ast.Yield | ast.Continue) or called(node) == "_exit"
+        leaves = isinstance(node, ast.Return | ast.Yield | ast.Continue)
         if leaves and node is not function.body[-1]:
             found.append(node)
         if not isinstance(node, Def | ast.Lambda | ast.ClassDef | ast.Assert):

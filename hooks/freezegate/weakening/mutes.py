@@ -18,6 +18,7 @@ from freezegate.weakening.syntax import argument, called, resolved, truth
 SKIPS = re.compile(r"(?i)skip|xfail|expectedFailure")
 RERUNS = re.compile(r"(?i)flaky|rerun|retry")
 SKIP_CALLS = {"skip", "skipif", "xfail", "importorskip", "skipTest", "SkipTest", "Skipped"}
+ENDS_THE_RUN = {"pytest.exit", "os._exit"}
 RUNS_FIRST = re.compile(r"(?i)(async)?set_?up(_?(method|function|class|module))?")
 
 
@@ -39,12 +40,24 @@ def mutes(test: Version) -> list[Mute]:
     return own + shared_mutes(test)
 
 
+def of_shared_fixtures(test: Version, names: set[str]) -> list[Mute]:
+    """The skips in those of the named fixtures that a conftest above the test defines."""
+    folders = test.module.path.split("/")[:-1]
+    paths = ("/".join([*folders[:end], "conftest.py"]) for end in range(len(folders) + 1))
+    conftests = [module for path in paths if names and (module := test.snapshot.readable_module(path))]
+    fixtures = ((module.top.names.get(name), module) for module in conftests for name in sorted(names))
+    return [mute for one, module in fixtures if isinstance(one, Function) for mute in _of_function(one, module)]
+
+
 def shared_mutes(test: Version) -> list[Mute]:
     return [mute for scope in test.scopes for mute in _of_scope(scope, test.module, test.snapshot)]
 
 
 def marks(test: Version) -> list[ast.expr]:
-    return [*test.function.stub.decorator_list, *(mark for scope in test.scopes for mark in _scope_marks(scope))]
+    return [
+        *test.function.stub.decorator_list,
+        *(mark for scope in test.scopes for mark in _scope_marks(scope, test.module)),
+    ]
 
 
 def is_muting_mark(mark: ast.expr, module: Module, snapshot: Snapshot) -> bool:
@@ -53,31 +66,26 @@ def is_muting_mark(mark: ast.expr, module: Module, snapshot: Snapshot) -> bool:
 
 @cache
 def _of_scope(scope: Scope, module: Module, snapshot: Snapshot) -> list[Mute]:
-    found = [*_of_marks(_scope_marks(scope), module, snapshot), *_of_guards(scope.guards)]
+    found = [*_of_marks(_scope_marks(scope, module), module, snapshot), *_of_guards(scope.guards)]
     for statement in scope.statements:
-        if SKIPS.search(module.written(statement)):
+        if _skip_words(module).search(module.written(statement)):
             found += (mute for mute in _of_code(statement, module, ()) if "mark." not in module.dotted(mute.node))
     for name, value in scope.names.items():
-        if isinstance(value, Function) and (RUNS_FIRST.fullmatch(name) or "autouse" in value.written):
+        if isinstance(value, Function) and (RUNS_FIRST.fullmatch(name) or "autouse" in value.decorators):
             found += _of_function(value, module)
     return found
 
 
-def _scope_marks(scope: Scope) -> list[ast.expr]:
+@cache
+def _scope_marks(scope: Scope, module: Module) -> list[ast.expr]:
+    """A class's decorators, and whatever is assigned or added to `pytestmark`."""
     found = list(scope.node.decorator_list) if scope.node else []
-    for statement in scope.statements:
-        if not isinstance(statement, ast.Expr | ast.Assign) or "pytestmark" in meaning(
-            getattr(statement, "targets", None) or statement
-        ):
-            for node in ast.walk(statement):
-                if (
-                    isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign)
-                    and node.value
-                    and "pytestmark" in meaning(getattr(node, "targets", None) or getattr(node, "target", None))
-                ):
-                    found += getattr(node.value, "elts", [node.value])
-                elif isinstance(node, ast.Call) and "pytestmark" in meaning(node.func):
-                    found += node.args
+    for statement in scope.statements if "pytestmark" in module.source.text else ():
+        for node in ast.walk(statement) if "pytestmark" in module.written(statement) else ():
+            if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) and node.value:
+                found += getattr(node.value, "elts", [node.value])
+            elif isinstance(node, ast.Call) and "pytestmark" in meaning(node.func):
+                found += node.args
     return found
 
 
@@ -122,10 +130,21 @@ def _of_guards(guards: tuple[ast.expr, ...]) -> list[Mute]:
     return [Mute(False, frozenset({meaning(guard)}), guard) for guard in guards if not truth(guard)]
 
 
+@cache
+def _skip_words(module: Module) -> re.Pattern[str]:
+    """What a function's text must hold for it to skip: the usual words, or this file's aliases for them."""
+    aliases = [name for name, origin in module.imports.items() if SKIPS.search(origin)]
+    aliases += [
+        n for n, value in module.top.names.items() if isinstance(value, ast.Attribute) and SKIPS.search(value.attr)
+    ]
+    return re.compile(
+        "|".join([r"skip|Skip|xfail|exit\(", *(name for name in aliases if name.lower() not in SKIP_CALLS)])
+    )
+
+
+@cache
 def _of_function(function: Function, module: Module) -> list[Mute]:
-    aliased = (name for name, origin in module.imports.items() if SKIPS.search(origin))
-    named = (name for name, value in module.top.names.items() if isinstance(value, ast.Attribute))
-    if not SKIPS.search(function.text) and not any(name in function.text for name in (*aliased, *named)):
+    if not _skip_words(module).search(function.text):
         return []
     seen_inside = module.with_imports_of(function)
     return [mute for statement in function.node.body for mute in _of_code(statement, seen_inside, ())]
@@ -135,7 +154,8 @@ def _of_code(node: ast.AST, module: Module, guards: tuple[ast.expr, ...]) -> Ite
     if isinstance(node, ast.Call | ast.Raise):
         spelled = node.exc if isinstance(node, ast.Raise) and node.exc else node
         name = module.dotted(spelled)
-        if name.rpartition(".")[2] in SKIP_CALLS and re.match(r"_?pytest|unittest|self\.skipTest|\w+$|.*test", name):
+        skips = name.rpartition(".")[2] in SKIP_CALLS and re.match(r"self\.skipTest|\w+$|.*test", name)
+        if skips or name in ENDS_THE_RUN:
             needs = spelled.args[:1] if isinstance(spelled, ast.Call) and called(spelled) == "importorskip" else []
             conditions = [*guards, *needs]
             when = (

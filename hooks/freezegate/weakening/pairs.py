@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from freezegate.change import Change
 from freezegate.discovery.module import Function, Module, Scope, Test
 from freezegate.errors import Invalid
 from freezegate.snapshot import Snapshot
 from freezegate.weakening.assertions import Assertion, assertions
+from freezegate.weakening.growth import only_grew
 from freezegate.weakening.retired import Retired, vocabulary
-from freezegate.weakening.syntax import words
+from freezegate.weakening.syntax import called, calls, words
 
 ENOUGH_TO_TELL = 5  # words, before two pieces of code can be called alike
 MOST_COMPARISONS = 2_000  # between tests that were renamed and edited at once
@@ -35,6 +38,10 @@ class Version:
     @cached_property
     def claims(self) -> Counter[str]:
         return Counter(assertion.key for assertion in self.assertions)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return words(self.function.text)
 
     @cached_property
     def vocabulary(self) -> set[str]:
@@ -67,16 +74,52 @@ class Pair:
 
     @cached_property
     def is_touched(self) -> bool:
-        """Whether its text differs, or that of something that it uses."""
-        old, new = self.old, self.new
-        if old.function.written != new.function.written or old.id != new.id:
+        """Whether it could say less than it did: its text differs, or that of something that it uses."""
+        old, new = self.old.function, self.new.function
+        rebound = self.pairing.rebound(self.old.module, self.new.module)
+        if self.old.id != self.new.id or old.decorators != new.decorators or self.is_edited_property:
             return True
-        return any(name in new.function.written for name in self.pairing.rebound(old.module, new.module))
+        for name in rebound & words(old.written) if any(name in old.written for name in rebound) else ():
+            is_made = isinstance(self.new.module.top.names.get(name), ast.Call)  # such an object asserts nothing
+            if not is_made or name in old.decorators or f"{name}(" in old.text or self.is_property:
+                return True
+        return old.text != new.text and not only_grew(old.text, new.text, self.new.module)
 
-    def only_in(self, side: Version) -> list[Assertion]:
-        """The assertions that the other side lacks."""
-        extra = side.claims - (self.new if side is self.old else self.old).claims
-        return [assertion for assertion in side.assertions if assertion.key in extra] if extra else []
+    @property
+    def is_property(self) -> bool:
+        return "property" in self.pairing.change.rules.target.outline.lanes_of(self.old.id)
+
+    @property
+    def is_edited_property(self) -> bool:
+        return self.old.function.text != self.new.function.text and self.is_property
+
+    @property
+    def dropped(self) -> list[Assertion]:
+        """The assertions that only the old side has."""
+        return self._differences[0]
+
+    @property
+    def added(self) -> list[Assertion]:
+        return self._differences[1]
+
+    @cached_property
+    def _differences(self) -> tuple[list[Assertion], list[Assertion]]:
+        old, new = self.old.assertions, self.new.assertions
+        for key in (attrgetter("text"), attrgetter("key")):
+            keys = [list(map(key, side)) for side in (old, new)]
+            extra = Counter(keys[0]) - Counter(keys[1]), Counter(keys[1]) - Counter(keys[0])
+            old, new = (
+                [one for one, k in zip(side, keys[n], strict=True) if k in extra[n]]
+                for n, side in enumerate((old, new))
+            )
+        return old, new
+
+    def forget(self) -> None:
+        """Free the syntax trees once the pair is judged, so that a large change fits in little memory."""
+        for side in (self.old, self.new):
+            side.function.forget()
+            vars(side).pop("assertions", None)
+        vars(self).pop("_differences", None)
 
 
 class Pairing:
@@ -99,35 +142,33 @@ class Pairing:
         self.pairs = [Pair(old, after[name], self) for name, old in before.items() if name in after]
         self.gone = [old for name, old in before.items() if name not in after]
         self.fresh = [new for name, new in after.items() if name not in before]
-        self._match_by(lambda test: (test.function.name, test.function.body))
-        self._match_by(lambda test: test.function.body)
+        self._match_by(lambda test: (test.function.name, test.function.text.partition("\n")[2]))
+        self._match_by_body()
         self._match_by(lambda test: test.function.name)
         self._match_by_likeness()
 
-    @cached_property
-    def gained(self) -> Counter[str]:
-        """The assertions that are new to their test, anywhere in the change."""
-        found: Counter[str] = Counter()
-        for pair in self.pairs:
-            if pair.is_touched:
-                found.update(pair.new.claims - pair.old.claims)
-        for test in self.fresh:
-            found.update(test.claims)
-        return found
+    def is_written_elsewhere(self, assertion: Assertion, apart_from: Version) -> bool:
+        """Whether a test that the change adds or edits now makes this assertion."""
+        names = vocabulary([assertion.node]) & words(assertion.text)
+        holders = min((self._writers.get(name, []) for name in names), key=len, default=[])
+        likely = (test for test in holders if test is not apart_from and all(n in test.function.text for n in names))
+        return any(assertion.key in test.claims for test in likely)
 
-    def writes_again(self, nodes: Iterable[ast.AST], apart_from: Pair | None = None) -> bool:
-        """Whether nearly all the names and values of some code are in the tests that the change adds or extends."""
+    def writes_again(self, nodes: Iterable[ast.AST], apart_from: Version) -> bool:
+        """Whether nearly all the names and values of some code are in the tests that the change adds or edits."""
         wanted = vocabulary(nodes)
-        writers = (self._writers.get(word, ()) for word in wanted)
-        found = sum(any(not apart_from or test is not apart_from.new for test in tests) for tests in writers)
+        found = sum(any(test is not apart_from for test in self._writers.get(word, ())) for word in wanted)
         return len(wanted) >= ENOUGH_TO_TELL and found >= 0.8 * len(wanted)
 
     @cached_property
     def _writers(self) -> dict[str, list[Version]]:
-        extended = [p.new for p in self.pairs if p.is_touched and p.new.vocabulary - p.old.vocabulary]
+        """By word, the tests that have a new line with it."""
+        edited = [
+            (p.new, p.old.function.written) for p in self.pairs if p.old.function.written != p.new.function.written
+        ]
         found: dict[str, list[Version]] = {}
-        for test in self.fresh + extended:
-            for word in test.vocabulary:
+        for test, before in [*((test, "") for test in self.fresh), *edited]:
+            for word in words("\n".join(set(test.function.written.split("\n")) - set(before.split("\n")))):
                 found.setdefault(word, []).append(test)
         return found
 
@@ -140,7 +181,7 @@ class Pairing:
             while spreading:
                 spreading = {name for name, text in after.items() if name not in changed and spreading & words(text)}
                 changed = changed | spreading
-            self._rebound[new] = changed - (new.imports.keys() - before.keys())
+            self._rebound[new] = changed
         return self._rebound[new]
 
     @staticmethod
@@ -155,6 +196,11 @@ class Pairing:
         for new in reversed(self.fresh) if self.gone else ():
             waiting.setdefault(key(new), []).append(new)
         self._take([(old, same.pop()) for old in self.gone if waiting and (same := waiting.get(key(old)))])
+
+    def _match_by_body(self) -> None:
+        """Only a new test that calls all that some gone one calls is worth parsing."""
+        needs = {frozenset(map(called, calls(*old.function.node.body))) - {""} for old in self.gone if self.fresh}
+        self._match_by(lambda test: test.function.body if any(need <= test.words for need in needs) else test)
 
     def _match_by_likeness(self) -> None:
         """A test that was renamed and edited at once is still itself if most of it is left."""
@@ -188,6 +234,8 @@ class Pairing:
 
 def _likeness(old: Version, new: Version) -> float:
     """0 unless half of the assertions are left, or half of the code and of the name's words."""
+    if len(old.words & new.words) < len(old.words) / 3:
+        return 0
     name = _overlap(set(old.function.name.split("_")[1:]), set(new.function.name.split("_")[1:]))
     code = _overlap(old.function.statements, new.function.statements)
     kept = (old.claims & new.claims).total() / max(1, old.claims.total())
@@ -200,7 +248,11 @@ def _overlap(ours: set[str], theirs: set[str]) -> float:
 
 def _definitions(module: Module) -> dict[str, str]:
     tests = {test.function for test in module.tests.values()}
-    found = dict(module.imports)
+    found = {
+        name: origin
+        for name, origin in module.imports.items()
+        if re.match("_?pytest|unittest|.*(?i:skip|mark)", origin)
+    }
     for scope in module.scopes:
         for name, value in scope.names.items():
             if not isinstance(value, Scope) and value not in tests:

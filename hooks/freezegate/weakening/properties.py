@@ -16,9 +16,8 @@ USUAL_EXAMPLES = 100
 
 def property_edited(pair: Pair) -> str | None:
     """Any edit of a test in the property lane, or of the strategies and helpers that it uses from its file."""
-    if "property" not in pair.pairing.change.rules.target.outline.lanes_of(pair.old.id):
-        return None
-    return "is a property, and its code changed" if code_of(pair.old) != code_of(pair.new) else None
+    edited = pair.is_property and code_of(pair.old) != code_of(pair.new)
+    return "is a property, and its code changed" if edited else None
 
 
 def examples_lowered(pair: Pair) -> str | None:

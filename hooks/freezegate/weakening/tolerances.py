@@ -6,6 +6,7 @@ import ast
 import contextlib
 import re
 
+from freezegate.weakening.assertions import Assertion
 from freezegate.weakening.pairs import Pair, Version
 from freezegate.weakening.syntax import argument, called, resolved
 
@@ -34,9 +35,9 @@ FUNCTIONS: dict[str, tuple[list[tuple[str, int | None, str]], dict[str, float]]]
 
 def tolerance_widened(pair: Pair) -> str | None:
     """An assertion allows a larger error than it did, or allows one where it was exact."""
-    if not NEAR.search(pair.new.function.text) and not any(NEAR.search(name) for name in pair.new.uses):
+    if not any(NEAR.search(one.text) for one in pair.new.assertions):
         return None
-    before, after = _allowances(pair.old), _allowances(pair.new)
+    before, after = _allowances(pair.old, pair.dropped), _allowances(pair.new, pair.added)
     kept = [one for one in before if one in after]
     before, after = ([one for one in side if one not in kept] for side in (before, after))
     for _, allowed in after if before else ():
@@ -46,11 +47,11 @@ def tolerance_widened(pair: Pair) -> str | None:
     return None
 
 
-def _allowances(test: Version) -> list[tuple[str, dict[str, float]]]:
-    """Each assertion, with the errors that it allows."""
+def _allowances(test: Version, edited: list[Assertion]) -> list[tuple[str, dict[str, float]]]:
+    """The errors allowed by each assertion that was edited, or whose tolerance may have a name."""
     assigned = {
         target.id: statement.value
-        for statement in ast.walk(test.function.node)
+        for statement in test.function.node.body
         if isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Name)
     }
 
@@ -61,7 +62,7 @@ def _allowances(test: Version) -> list[tuple[str, dict[str, float]]]:
         return None
 
     found = []
-    for assertion in test.assertions:
+    for assertion in (one for one in test.assertions if NEAR.search(one.text) or one in edited):
         allowed: dict[str, float] = {}
         for node in ast.walk(assertion.node):
             if isinstance(node, ast.Call) and called(node) in FUNCTIONS:
