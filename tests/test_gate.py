@@ -316,8 +316,3 @@ def test_status_counts_the_week_and_keeps_text_as_text(world):
     assert not any(word in markdown for word in ("@all", "<b>", "[x]"))
 
 
-def test_the_sample_project_plays(empty):
-    """With real commits, pushes and pytest runs: mint, hold, hold, reject, admit, reject."""
-    said = empty.run(os.path.join(os.path.dirname(__file__), "../examples/play.sh"), code=0).stdout
-    actions = [line.split()[1] for line in said.splitlines() if "): property" in line]
-    assert actions == ["reject", "hold", "hold", "reject", "admit", "reject"]

@@ -1,4 +1,4 @@
-"""A real Gitea and a real gitolite, started here on loopback. FREEZEGATE_REQUIRE_HOSTS turns a skip into a failure."""
+"""A real Gitea and a real gitolite, started here on loopback."""
 
 import base64
 import json
@@ -14,7 +14,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import pytest
 
-from world import FROZEN_FILE
+from world import FROZEN_FILE, need
 
 USER, PASSWORD = "owner", "a-test-password"
 SETTINGS = """RUN_USER = {user}
@@ -34,12 +34,6 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 [cron.update_checker]
 ENABLED = false
 """
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            (pytest.fail if os.environ.get("FREEZEGATE_REQUIRE_HOSTS") else pytest.skip)(f"{program} is not installed")
 
 
 def eventually(attempt, seconds=60):

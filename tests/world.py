@@ -9,6 +9,7 @@ from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parent.parent
@@ -32,6 +33,12 @@ FILES = {
     "tests/test_plain.py": "from books import add\n\n\ndef test_add():\n    assert add(2, 2) == 4\n",
     GOLDEN: '{"total": 3}\n',
 }
+
+
+def need(program):
+    """FREEZEGATE_REQUIRE_HOSTS turns the skip into a failure."""
+    if not shutil.which(program):
+        (pytest.fail if os.environ.get("FREEZEGATE_REQUIRE_HOSTS") else pytest.skip)(f"{program} is not installed")
 
 
 def day(offset=0):

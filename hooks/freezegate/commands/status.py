@@ -76,8 +76,8 @@ def _tokens(here: Snapshot, landed: Snapshot, log: Log) -> list[dict[str, Any]]:
             state = "not on the target yet" if token in waiting else "live" if left else "dead"
         except Problem:
             left, state = 0, "its log is gone"
-        shown = {key: token[key] for key in ("signature", "test_id", "remaining_replays", "expires_at")}
-        found.append(shown | {"replays_left": left, "state": state})
+        shown = {key: token[key] for key in ("signature", "test_id", "remaining_replays")}
+        found.append(shown | {"replays_left": left, "expires_at": clock.stamp(tokens.expires(token)), "state": state})
     return found
 
 

@@ -1,0 +1,13 @@
+# freezegate guards its own tests with the checks that need no reviewer's key. See docs/architecture.md.
+default_install_hook_types: [pre-commit, commit-msg]
+repos:
+  - repo: local
+    hooks:
+      - id: weakened-tests
+        name: weakened tests
+        entry: .venv/bin/freezegate hook weakened-tests protected-paths
+        language: system
+        always_run: true
+        pass_filenames: false
+        verbose: true
+        stages: [pre-commit, commit-msg]

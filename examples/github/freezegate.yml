@@ -1,0 +1,97 @@
+# Copy to .github/workflows/. Set the repository variable FREEZEGATE to what pip should install, such as
+# git+https://HOST/OWNER/freezegate@COMMIT, and change the two lines marked "your project".
+name: freezegate
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  FREEZEGATE: ${{ vars.FREEZEGATE }}
+
+jobs:
+  # The base's report. A push to main leaves it in the cache, so a pull request seldom runs this.
+  base:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - id: base
+        name: Check out the base
+        env:
+          BASE: ${{ github.event.merge_group.base_sha || (github.event_name == 'pull_request' && 'HEAD^' || 'HEAD') }}
+        run: git checkout -q "$BASE" && echo "commit=$(git rev-parse HEAD)" >> "$GITHUB_OUTPUT"
+      - id: cache
+        uses: actions/cache@v4
+        with:
+          path: base.xml
+          key: junit-${{ steps.base.outputs.commit }}
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - if: steps.cache.outputs.cache-hit != 'true'
+        run: |
+          pip install pytest .  # your project
+          pytest --junitxml=base.xml || test -s base.xml
+      - uses: actions/upload-artifact@v4
+        with:
+          name: base
+          path: base.xml
+          overwrite: true
+
+  # The patch's code runs here, with no right to write anything. The gate decides what a failure means.
+  tests:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: |
+          pip install pytest "$FREEZEGATE" .  # your project
+          pytest --lane property --junitxml=property.xml || test -s property.xml
+          pytest --lane fixture,freeze,baseline --junitxml=fixture.xml || test -s fixture.xml
+      - uses: actions/upload-artifact@v4
+        with:
+          name: tests
+          path: |
+            property.xml
+            fixture.xml
+          overwrite: true
+
+  # Make this job the required check. It runs the hooks' checks too.
+  gate:
+    needs: [base, tests]
+    if: always()  # a skipped job would count as a passed check
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write  # for the branch freezegate/log
+    steps:
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: pip install "$FREEZEGATE"
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          path: ${{ runner.temp }}
+      - name: Decide
+        run: |
+          code=0
+          freezegate gate --base-report "$RUNNER_TEMP/base/base.xml" \
+            --property-report "$RUNNER_TEMP/tests/property.xml" \
+            --fixture-report "$RUNNER_TEMP/tests/fixture.xml" || code=$?
+          if [ "$code" = 75 ]; then
+            echo "::error::Hold: a known flake spent one replay. Choose 'Re-run all jobs'; this job alone would spend another."
+          fi
+          exit "$code"
+      - if: always()
+        run: freezegate status --format markdown >> "$GITHUB_STEP_SUMMARY"
