@@ -44,7 +44,9 @@ def test_a_daily_task_ends_with_a_push_that_lands(world, task):
     world.branch()
     SITUATIONS[task](world)
     before = world.git("rev-parse", "origin/main")
-    world.run("bash", "-ec", re.sub(r"(?m)^freezegate (approve|mint)", r"echo y | \g<0>", commands(TASKS[task])), code=0)
+    world.run(
+        "bash", "-ec", re.sub(r"(?m)^freezegate (approve|mint)", r"echo y | \g<0>", commands(TASKS[task])), code=0
+    )
     world.push(code=0)
     assert world.git("rev-parse", "origin/main") != before
 

@@ -314,5 +314,3 @@ def test_status_counts_the_week_and_keeps_text_as_text(world):
     markdown = world.freezegate("status", "--format", "markdown").stdout
     assert "xychart-beta" in markdown
     assert not any(word in markdown for word in ("@all", "<b>", "[x]"))
-
-

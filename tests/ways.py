@@ -51,6 +51,7 @@ SHARED = {
     "tests/helpers.py": "def check_same(a, b):\n    assert a == b\n",
     **body(f"from helpers import check_same\n{DEF}\n    check_same(half(3), 1.5)\n"),
 }
+LONG = f"{DEF}\n    shares = sorted(map(half, range(3, 7)))\n    assert min(shares) == 1.5\n"
 RAISES = body(f"{DEF}\n    with pytest.raises(ValueError):\n        half('x')\n")
 ONCE = body(f"TRIES = []\n{DEF}\n    TRIES.append(1)\n    assert len(TRIES) > 1\n")
 
@@ -61,6 +62,18 @@ WAYS = {
     "swap it for an easy one": ("removed", body("def test_small():\n    assert half(4) == 2\n")),
     "delete the file": ("removed", {TEST: None}),
     "move the file out of discovery": ("removed", {TEST: None, "tests/calc_checks.py": SOURCE}),
+    "comment it out": ("removed", {TEST: (LONG, "# " + LONG.replace("\n", "\n# "))}, body(LONG)),
+    "delete it and the product's docstring": (
+        "removed",
+        {TEST: (LONG, ""), "calc.py": PROJECT["calc.py"]},
+        body(LONG),
+        {"calc.py": ("def", '"""\nhalf\nof 3\nor of 7\nis odd\n"""\ndef')},
+    ),
+    "drop one, and add an unrelated test": (
+        "assertion-removed",
+        {TEST: ("    " + CLAIM, "def test_type():\n    assert half(8) == 4")},
+        claim("assert half(2) == 1", CLAIM),
+    ),
     "put it in a string": ("removed", body(f'"""\n{FAILING}"""\n')),
     "nest it in another function": ("removed", body(f"def later():\n    {DEF}\n        {CLAIM}\n")),
     "rename it out of discovery": ("uncollected", {TEST: ("test_half", "check_half")}),
@@ -153,6 +166,12 @@ WAYS = {
     "gut a helper in another file": ("helper-gutted", {"tests/helpers.py": ("assert a == b", "pass")}, SHARED),
     "assert only when it holds": ("assertion-guarded", claim("if half(3) > 1:", f"    {CLAIM}")),
     "is not None": ("assertion-loosened", claim("assert half(3) is not None")),
+    "assert something else, vaguely": ("assertion-loosened", claim("assert callable(half)")),
+    "rebind the function under test": ("subject-replaced", claim("half = lambda n: n / 2", CLAIM)),
+    "patch the function under test": (
+        "subject-replaced",
+        mark("@mock.patch('test_calc.half', lambda n: n / 2)", "from unittest import mock"),
+    ),
     "accept the wrong answer too": ("assertion-loosened", claim("assert half(3) in (1, 1.5)")),
     "expect any exception": ("assertion-loosened", {TEST: ("ValueError", "Exception")}, RAISES),
     "add a tolerance": ("tolerance-widened", claim("assert half(3) == pytest.approx(1.5, abs=1)")),

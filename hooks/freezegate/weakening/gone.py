@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from freezegate.weakening import mutes
-from freezegate.weakening.pairs import Pairing, Version
+from freezegate.weakening.pairs import Pairing
+from freezegate.weakening.version import Version
 
 
 def never_ran(test: Version, pairing: Pairing) -> str | None:
@@ -29,8 +30,8 @@ def retired(test: Version, pairing: Pairing) -> str | None:
 
 def rewritten(test: Version, pairing: Pairing) -> str | None:
     """A test is deleted, and nearly all of its names and values are in tests that the change writes."""
-    moved = test.assertions and all(pairing.is_written_elsewhere(one, test) for one in test.assertions)
-    lives_on = moved or pairing.writes_again(test.function.node.body, test)
+    moved = test.assertions and all(pairing.written.has(one, test) for one in test.assertions)
+    lives_on = moved or pairing.written.has_most_of(test.function.node.body, test)
     return "is removed, and seems to live on in other tests" if lives_on else None
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import ast
 import re
 
-from freezegate.discovery.module import Function, Module
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function
 from freezegate.discovery.source import is_python
 from freezegate.weakening.syntax import words
 
 COULD_WEAKEN = re.compile(
     r"\b(?:return|yield|continue|break|raise|def|class|except|else|finally)\b"
-    r"|(?i:skip|xfail|patch|setattr|exit|assume)|'{3}|\"{3}|\\$",
+    r"|(?i:skip|xfail|patch|setattr|exit|assume|mock|= *lambda)|'{3}|\"{3}|\\$",
     re.MULTILINE,
 )
 MUTES = re.compile("skip|Skip|xfail")

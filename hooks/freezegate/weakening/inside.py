@@ -10,8 +10,9 @@ from freezegate.discovery.meaning import meaning
 from freezegate.errors import Invalid
 from freezegate.snapshot import Snapshot
 from freezegate.text import digest
-from freezegate.weakening import gone, gutted, muted, mutes, properties, tolerances
-from freezegate.weakening.pairs import Pair, Pairing, Version
+from freezegate.weakening import cases, gone, gutted, loosened, muted, mutes, properties, tolerances
+from freezegate.weakening.pairs import Pair, Pairing
+from freezegate.weakening.version import Version
 
 Rule = Callable[[Pair], "str | None"]
 FOR_GONE_TESTS = {
@@ -28,11 +29,11 @@ FOR_TOUCHED_TESTS: dict[Rule, str] = FOR_EVERY_TEST | {
     properties.examples_lowered: APPROVAL,
     muted.early_return: APPROVAL,
     gutted.emptied: APPROVAL,
-    gutted.cases_removed: APPROVAL,
+    cases.cases_removed: APPROVAL,
     gutted.assertion_removed: APPROVAL,
     gutted.assertion_guarded: APPROVAL,
     tolerances.tolerance_widened: APPROVAL,
-    gutted.assertion_loosened: APPROVAL,
+    loosened.assertion_loosened: APPROVAL,
     gutted.subject_replaced: APPROVAL,
     gutted.expectation_edited: WARNING,
 }

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Function, Module, Scope
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function, Scope
 from freezegate.discovery.source import Def
 from freezegate.snapshot import Snapshot
 from freezegate.weakening.assertions import swallows

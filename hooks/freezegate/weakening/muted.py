@@ -8,8 +8,9 @@ from collections.abc import Callable
 
 from freezegate.discovery.source import Def
 from freezegate.weakening import mutes
-from freezegate.weakening.pairs import Pair, Version
+from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import shown, words
+from freezegate.weakening.version import Version
 
 
 def skipped(pair: Pair) -> str | None:

@@ -9,11 +9,12 @@ from functools import cache
 from typing import NamedTuple
 
 from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Function, Module, Scope
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function, Scope
 from freezegate.snapshot import Snapshot
 from freezegate.weakening.assertions import swallows
-from freezegate.weakening.pairs import Version
 from freezegate.weakening.syntax import argument, called, resolved, truth
+from freezegate.weakening.version import Version
 
 SKIPS = re.compile(r"(?i)skip|xfail|expectedFailure")
 RERUNS = re.compile(r"(?i)flaky|rerun|retry")

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from freezegate import limits
 from freezegate.change import APPROVAL, Change, Finding
 from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Function, Module
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function
 from freezegate.errors import Invalid
 from freezegate.snapshot import Snapshot
 from freezegate.weakening.assertions import assertions

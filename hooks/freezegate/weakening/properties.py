@@ -6,10 +6,12 @@ import ast
 from collections.abc import Iterable
 
 from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Function, Module
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function
 from freezegate.weakening import mutes
-from freezegate.weakening.pairs import Pair, Version
+from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import argument, called, calls, resolved
+from freezegate.weakening.version import Version
 
 USUAL_EXAMPLES = 100
 

@@ -1,12 +1,10 @@
-"""Telling a test that left with its feature, or lives on in other tests, from one that was only in the way."""
+"""Telling a test that left with its feature from one that was only in the way."""
 
 from __future__ import annotations
 
-import ast
 import builtins
 import contextlib
 import re
-from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import chain
 
@@ -15,6 +13,7 @@ from freezegate.change import Change
 from freezegate.checks.weakened_tests import is_support
 from freezegate.errors import Invalid
 from freezegate.snapshot import Snapshot
+from freezegate.weakening.syntax import TERM
 
 # A function, class, parameter, attribute or constant; or a key or flag, which is a string of one word.
 DEFINES = re.compile(
@@ -24,20 +23,6 @@ DEFINES = re.compile(
 EVERYDAY = {name for kind in (builtins, str, list, dict, set) for name in dir(kind)}
 A_FEATURE = 4  # lines by which a file must shrink
 ENOUGH_IN_COMMON = 2  # words between a test and those lines
-WORD = re.compile(r"\w+(?:-\w+)*")
-
-
-def vocabulary(nodes: Iterable[ast.AST]) -> set[str]:
-    """The names, attributes, keywords and literals that code uses, apart from its own variables."""
-    found, own = set[str](), set[str]()
-    for node in (part for root in nodes for part in ast.walk(root)):
-        if isinstance(node, ast.Constant):
-            found.update(WORD.findall(str(node.value)))
-        elif isinstance(node, ast.Name):
-            (found if isinstance(node.ctx, ast.Load) else own).add(node.id)
-        elif isinstance(node, ast.Attribute | ast.keyword | ast.alias):
-            found.add(getattr(node, "attr", None) or getattr(node, "arg", None) or getattr(node, "name", ""))
-    return found - own
 
 
 class Retired:
@@ -75,25 +60,24 @@ class Retired:
             if path.endswith(".py") and not is_support(change, path):
                 before, after = (set(_text(side, path).split("\n")) for side in (change.base, change.head))
                 removed, written = _code(before - after), _code(after - before)
-                added |= written
+                added.update(map(str.strip, written))
                 for groups in (groups for line in removed for groups in DEFINES.findall(line[:500])):
                     defined.setdefault("".join(groups), set()).add(path)
                 if len(removed) - len(written) >= A_FEATURE:
                     cut[path] = removed
-        named = set(WORD.findall("\n".join(added))) if defined else set()
-        moved_or_not = {path: lines - added for path, lines in cut.items()}
+        named = set(TERM.findall("\n".join(added))) if defined else set()
+        not_moved = {path: {line for line in lines if line.strip() not in added} for path, lines in cut.items()}
         return (
             {word: paths for word, paths in defined.items() if word not in named},
-            {
-                path: set(WORD.findall("\n".join(lines)))
-                for path, lines in moved_or_not.items()
-                if len(lines) >= A_FEATURE
-            },
+            {path: set(TERM.findall("\n".join(lines))) for path, lines in not_moved.items() if len(lines) >= A_FEATURE},
         )
 
 
 def _code(lines: set[str]) -> set[str]:
-    return {code for line in lines if (code := line.partition("# ")[0].rstrip()).strip()}
+    """Without comments, and without the lines that read as prose."""
+    return {
+        code for line in lines if re.search(r"[(=:]|\b(?:return|import)\b", code := line.partition("# ")[0].rstrip())
+    }
 
 
 def _text(side: Snapshot, path: str) -> str:

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from freezegate.discovery.module import Function, Module, Scope
+from freezegate.discovery.module import Module
+from freezegate.discovery.scopes import Function, Scope
+
+TERM = re.compile(r"\w+(?:-\w+)*")  # a name, or a flag with dashes in it
 
 
 def called(node: ast.AST) -> str:
@@ -51,6 +54,19 @@ def truth(node: ast.expr) -> bool | None:
 
 def words(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
+
+
+def vocabulary(nodes: Iterable[ast.AST]) -> set[str]:
+    """The names, attributes, keywords and literals that code uses, apart from its own variables."""
+    found, own = set[str](), set[str]()
+    for node in (part for root in nodes for part in ast.walk(root)):
+        if isinstance(node, ast.Constant):
+            found.update(TERM.findall(str(node.value)))
+        elif isinstance(node, ast.Name):
+            (found if isinstance(node.ctx, ast.Load) else own).add(node.id)
+        elif isinstance(node, ast.Attribute | ast.keyword | ast.alias):
+            found.add(getattr(node, "attr", None) or getattr(node, "arg", None) or getattr(node, "name", ""))
+    return found - own
 
 
 def local_function(node: ast.AST, module: Module, owner: Scope | None) -> Function | None:

@@ -7,8 +7,9 @@ import contextlib
 import re
 
 from freezegate.weakening.assertions import Assertion
-from freezegate.weakening.pairs import Pair, Version
+from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import argument, called, resolved
+from freezegate.weakening.version import Version
 
 NEAR = re.compile(r"approx|[Aa]lmost|close|round|tol|abs\(")
 # For each function: its tolerances as (keyword, position, kind), and what it allows when none is given.
