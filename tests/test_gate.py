@@ -98,6 +98,12 @@ def test_a_fixture_rows_own_id_is_in_the_signature(world):
     assert world.gate({"orders::t_order": FLAKE})["token_signature"] == "13ecfd3814183c98"
 
 
+def test_a_stale_branch_need_not_run_a_property_that_it_lacks(world):
+    world.branch()
+    world.on_main(lambda: world.set_row("tests/test_later.py::test_it", lane="property", predicate="p"))
+    assert world.gate()["action"] == "admit"
+
+
 def test_a_lapsed_freeze_kills_its_tokens(world):
     world.set_policy(on_expiry="lapse")
     world.set_row(FROZEN, expiry=day())
@@ -309,7 +315,7 @@ def test_status_counts_the_week_and_keeps_text_as_text(world):
     for _ in range(2):
         world.gate({}, {PROPERTY: "assert 0"})
     status = world.json("status")
-    assert list(status["weeks"][-1].values())[1:] == [1, 1, 1]
+    assert [list(week.values())[1:] for week in status["weeks"][-2:]] == [[0, 0, 0], [1, 1, 1]]
     assert status["freezes"][0]["days_left"] == 30
     markdown = world.freezegate("status", "--format", "markdown").stdout
     assert "xychart-beta" in markdown

@@ -103,8 +103,9 @@ def test_a_missing_object_refuses_at_every_door(world, name):
     world.append(FROZEN_FILE)
     line = f"{old} {world.commit()} refs/heads/main\n"
     (world.work / ".git/objects" / oid[:2] / oid[2:]).unlink()
+    world.git("remote", "set-url", "origin", "/nowhere")  # or a fetch would mend it
     for args, env in ((["check"], {}), (["hook"], {"GIT_INDEX_FILE": ".git/index"}), (["pre-receive"], {})):
-        assert world.freezegate(*args, env=env, input=line).returncode in (1, 2)
+        world.freezegate(*args, env=env, input=line, code=2)
 
 
 def test_no_git_refuses(world):

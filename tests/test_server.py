@@ -73,11 +73,46 @@ def test_a_server_whose_head_names_no_branch_still_guards(world):
     world.push("HEAD:refs/heads/master", code=1)
 
 
+def test_a_branch_guards_itself_while_the_default_has_no_policy(world):
+    root = world.git("commit-tree", "-m", "Empty", world.git("mktree"))
+    world.push(f"{root}:refs/heads/pages", code=0)
+    world.git("-C", world.server, "symbolic-ref", "HEAD", "refs/heads/pages")
+    edit_frozen(world)
+    world.push(code=1)
+
+
 def test_a_repository_without_a_policy_passes_in_one_line(empty):
     empty.commit(files={"a.txt": "a"})
     assert empty.push(code=0).said.count("\n") == 1
     empty.commit("Other", "--amend")
     empty.push("HEAD:main", "--force", code=0)
+
+
+def test_the_number_of_git_processes_does_not_follow_the_push(world):
+    def processes(commits):
+        old, trace = world.git("rev-parse", "HEAD"), world.folder / f"trace{commits}"
+        for number in range(commits):
+            world.commit(files={f"src/{commits}/{number}/a.py": "x = 1\n"})
+        world.push("HEAD:refs/heads/side", code=0)
+        line = f"{old} {world.git('rev-parse', 'HEAD')} refs/heads/main\n"
+        world.run(
+            "sh", "-c", "cd ../server.git && hooks/pre-receive", input=line, env={"GIT_TRACE": str(trace)}, code=0
+        )
+        return trace.read_text().count("built-in: git")
+
+    assert processes(2) == processes(20) <= 5
+
+
+def test_a_source_only_commit_imports_no_parser(world):
+    world.append("books.py")
+    world.git("add", "-A")
+    for _ in range(2):
+        said = world.freezegate(
+            "hook", env={"GIT_INDEX_FILE": ".git/index", "PYTHONPROFILEIMPORTTIME": "1"}, code=0
+        ).said
+    imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
+    assert "freezegate.change" in imported
+    assert not imported & {"yaml", "pathspec", "git", "ast", "json", "argparse"}
 
 
 def test_gitlab_gets_its_prefix(world):

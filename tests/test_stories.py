@@ -246,6 +246,11 @@ def an_edited_property(w):
     w.append("tests/test_books.py", "    assert add(0, 0) == 0\n")
 
 
+@refused("weakened-tests")
+def a_property_deleted_with_its_function(w):
+    w.write({"books.py": "", "tests/test_books.py": None, "tests/test_plain.py": None})
+
+
 @passed
 def an_ordinary_change(w):
     w.append("books.py")

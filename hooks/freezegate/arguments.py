@@ -193,4 +193,4 @@ def _reading(commands: Any) -> None:
     add("--head", metavar="REV", default="HEAD")
 
     add = _command(commands, "doctor", "check that every door is closed", "json")
-    add("--server", metavar="BARE-REPO", help="the server's repository, if this machine can see it")
+    add("--server", metavar="BARE-REPO", help="examine the server's repository, instead of this clone")

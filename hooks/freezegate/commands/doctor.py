@@ -19,7 +19,8 @@ from freezegate.doors.branches import snapshot_at
 from freezegate.doors.verdict import Verdict
 from freezegate.errors import Problem
 from freezegate.formats import policy, precommit_config
-from freezegate.gate.log import BRANCH, Log
+from freezegate.gate import LOG_BRANCH
+from freezegate.gate.log import Log
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
 from freezegate.output.report import report
@@ -31,14 +32,15 @@ Ailment = tuple[str, str, str, str]  # level, subject, what is wrong, the fix
 
 
 def run(args: Namespace) -> int:
-    repo = Repo()
+    repo = Repo(args.server or ".")
     branch = target.find(repo, build=ci.Build()).default
     landed, here = snapshot_at(repo, branch.commit), Snapshot(WorkTree(repo))
+    here = landed if repo.bare else here
     rules = Rules(landed, landed) if landed.has_policy and not landed.policy_error else Rules(here, here)
     examinations = {
         "policy": _policy(landed, here, branch.label),
-        "hooks": _hooks(repo, here),
-        "server": _server(repo, args.server),
+        "hooks": () if repo.bare else _hooks(repo, here),
+        "server": _server(repo),
         "reviewers": _reviewers(rules),
         "ci": _ci(rules),
         "keys": _keys(repo, rules),
@@ -68,47 +70,24 @@ def _hooks(repo: Repo, here: Snapshot) -> Iterator[Ailment]:
     for stage in ("pre-commit", "commit-msg"):
         running = {hook.id for hook in config.hooks if stage in hook.stages}
         if "freezegate" not in running and (absent := [check for check in IDS if check not in running]):
-            yield (
-                ERROR,
-                path,
-                f"does not run {some(absent, 6)} at {stage}",
-                "add the hook `freezegate`, as `freezegate init` does",
-            )
+            fix = "add the hook `freezegate`, as `freezegate init` does"
+            yield ERROR, path, f"does not run {some(absent, 6)} at {stage}", fix
         if not in_ci() and not precommit_config.is_installed(repo.hooks_dir(), stage):
             yield ERROR, stage, "this hook is not installed in this clone", f"pre-commit install --hook-type {stage}"
     if not in_ci() and not repo.config("merge.freezegate.driver"):
-        yield (
-            WARNING,
-            "merge driver",
-            "is not set in this clone, so parallel ledger edits may conflict",
-            "freezegate init",
-        )
+        fix = "freezegate init"
+        yield WARNING, "merge driver", "is not set in this clone, so parallel ledger edits may conflict", fix
 
 
-def _server(repo: Repo, given: str | None) -> Iterator[Ailment]:
+def _server(repo: Repo) -> Iterator[Ailment]:
     url = repo.config(f"remote.{repo.remote}.url") if repo.remote else ""
-    place = given or os.path.join(repo.top, unquote(url[7:]) if url.startswith("file://") else url)
-    if not given and not url:
-        yield (
-            WARNING,
-            "remote",
-            "there is none, so `git commit --no-verify` meets no other door",
-            "git remote add origin URL",
-        )
-    elif not given and "github.com" in url:
-        yield (
-            WARNING,
-            repo.remote,
-            "github.com has no pre-receive hook, so CI is the last door",
-            "apply the ruleset in freezegate's examples/github",
-        )
-    elif not given and not os.path.isdir(place):
-        yield (
-            WARNING,
-            repo.remote,
-            "its pre-receive hook cannot be seen from here",
-            "on the server: freezegate doctor --server BARE-REPO",
-        )
+    place = os.path.join(repo.top, unquote(url[7:]) if url.startswith("file://") else url)
+    if not url and not repo.bare:
+        yield WARNING, "remote", "there is none, so --no-verify meets no other door", "git remote add origin URL"
+    elif "github.com" in url:
+        yield WARNING, repo.remote, "github.com has no server hook", "import the rulesets in examples/github"
+    elif not os.path.isdir(place):
+        yield WARNING, repo.remote, "its hook cannot be seen from here", "there: freezegate doctor --server BARE-REPO"
     elif not (server := Repo(place, cached=False)).bare or not install_server.is_installed(server):
         yield ERROR, place, "has no freezegate pre-receive hook", f"freezegate install-server {quote(place)}"
     elif not server.head():
@@ -123,23 +102,14 @@ def _reviewers(rules: Rules) -> Iterator[Ailment]:
     elif len(able) == 1 and not given.self_approval:
         yield WARNING, able[0].email, "is the only reviewer, so nobody can approve their work", edit
     if not given.signed:
-        yield (
-            WARNING,
-            "approval: trailer",
-            "anyone can type a trailer, unless the host vouches for it",
-            "use `approval: signed`",
-        )
+        fix = "use `approval: signed`"
+        yield WARNING, "approval: trailer", "anyone can type a trailer, unless the host vouches for it", fix
     counted = [owner.lower() for owner in rules.policy.protected_owners or ()]
     for owner in sorted(rules.codeowners.named_owners()):
-        if (rules.policy.protected_owners is None or owner.lower() in counted) and not any(
-            one.speaks_for((owner,)) for one in able
-        ):
-            yield (
-                WARNING,
-                owner,
-                "no reviewer speaks for this owner, so any reviewer may",
-                f"add it to a reviewer's handles in {policy.PATH}",
-            )
+        counts = rules.policy.protected_owners is None or owner.lower() in counted
+        if counts and not any(one.speaks_for((owner,)) for one in able):
+            fix = f"add it to a reviewer's handles in {policy.PATH}"
+            yield WARNING, owner, "no reviewer speaks for this owner, so any reviewer may", fix
     for doubt in rules.codeowners.doubts:
         yield WARNING, rules.codeowners.path, doubt, f"edit {rules.codeowners.path}"
 
@@ -154,12 +124,8 @@ def _ci(rules: Rules) -> Iterator[Ailment]:
     ]
     for path in paths:
         if not why_protected(rules, path):
-            yield (
-                ERROR,
-                path,
-                "is not protected, so a patch could switch the checks off",
-                f"add /{path} to protected_paths in {policy.PATH}",
-            )
+            fix = f"add /{path} to protected_paths in {policy.PATH}"
+            yield ERROR, path, "is not protected, so a patch could switch the checks off", fix
     texts = (tree.read(path, limits.SOURCE) or b"" for path in paths)
     if not any(word in text for text in texts for word in (b"pre-commit", b"prek", b"freezegate")):
         yield WARNING, "CI", "no CI file runs the hooks", "add the step `pre-commit run --all-files`"
@@ -175,33 +141,21 @@ def _keys(repo: Repo, rules: Rules) -> Iterator[Ailment]:
             with tempfile.NamedTemporaryFile("w", suffix=".pub") as public:
                 print(key, file=public, flush=True)
                 if key in unlocked and keys.signs_unattended(unlocked[key]):
-                    yield (
-                        ERROR,
-                        reviewer.email,
-                        f"{unlocked[key]} signs with no passphrase or touch",
-                        f"ssh-keygen -p -f {quote(unlocked[key])}",
-                    )
+                    fix = f"ssh-keygen -p -f {quote(unlocked[key])}"
+                    yield ERROR, reviewer.email, f"{unlocked[key]} signs with no passphrase or touch", fix
                 elif keys.signs_unattended(public.name):
-                    yield (
-                        ERROR,
-                        reviewer.email,
-                        "ssh-agent signs with this key for anyone who asks",
-                        "ssh-add -d KEY, or add it with ssh-add -c KEY",
-                    )
+                    fix = "ssh-add -d KEY, or add it with ssh-add -c KEY"
+                    yield ERROR, reviewer.email, "ssh-agent signs with this key for anyone who asks", fix
 
 
 def _log(repo: Repo, rules: Rules) -> Iterator[Ailment]:
     try:
         log = Log(repo).open()
     except Problem as problem:
-        yield ERROR, BRANCH, str(problem), "restore the branch, or the connection to the remote"
+        yield ERROR, LOG_BRANCH, str(problem), "restore the branch, or the connection to the remote"
         return
     for key, token in ({} if rules.target.ledger_error else rules.target.tokens).items():
         if not log.knows(key):
             level = ERROR if "log_tip" in token else WARNING
-            yield (
-                level,
-                f"token {key}",
-                f"{BRANCH} has no record of its minting",
-                "restore the branch, or run `freezegate mint` again",
-            )
+            fix = "restore the branch, or run `freezegate mint` again"
+            yield level, f"token {key}", f"{LOG_BRANCH} has no record of its minting", fix

@@ -24,6 +24,7 @@ from freezegate.gate.spending import Wallet
 from freezegate.git.repo import Repo
 from freezegate.ledger.outline import Row
 from freezegate.output.report import report
+from freezegate.snapshot import Snapshot
 from freezegate.text import count
 
 USUAL_TIMEOUT = 1800
@@ -60,10 +61,12 @@ class Gate:
         self.proposal = range_door.propose(self.repo, args.base)
         if not verdict.is_guarded(self.proposal):
             raise Problem("there is no policy or ledger here; run `freezegate init`")
-        change = self.change = self.proposal.change
+        change = self.proposal.change
         self.commands: dict[str, Any] = change.rules.policy.gate
         self.seconds = args.timeout or self.commands.get("timeout", USUAL_TIMEOUT)
-        self.needs_properties = change.head.outline.counts["property"] > 0
+        # The ledger beside the code that runs: a stale branch cannot run a property that the target has gained.
+        checked_out = Snapshot(self.proposal.staged or change.head.tree, change.rules.target)
+        self.here = checked_out if checked_out.has_ledger else change.head
         self.wallet = Wallet(snapshot_at(self.repo, self.proposal.target.tip), change.rules.policy)
         self.findings: list[Finding] = []
         self.notes: list[str] = []
@@ -78,7 +81,7 @@ class Gate:
         unmade = [finding for finding in checked.findings if finding.rule == "lock-missing"]
         if self._refuses(checked._replace(findings=[one for one in checked.findings if one not in unmade])):
             return Decision("reject", "checks-refused")
-        listing = Listing(self.change.head.rows, self.change.head.baseline)
+        listing = Listing(self.here.rows, self.here.baseline)
         properties = self._property_run()
         property, found = answers.property_answer(properties, listing)
         self.entry["property"] = property
@@ -92,7 +95,7 @@ class Gate:
         self.entry["fixture"] = fixture = "missing" if unmade else fixture
         self.findings += unmade + found
         both = Report(properties.report.cases + fixtures.report.cases, [])
-        if not fixtures.trouble and self._refuses(self._about_the_runs(both, listing)):
+        if not fixtures.trouble and self._refuses(self._about_the_runs(both, listing)) and fixture != "missing":
             return Decision("reject", "tests-refused")
         if fixture == "mismatch":
             failing = run_findings.failing(fixtures.report)
@@ -106,7 +109,7 @@ class Gate:
         return any(finding.level != WARNING for finding in result.findings)
 
     def _property_run(self) -> Run:
-        if self.needs_properties:
+        if self.here.outline.counts["property"]:
             return self._run("property", "property")
         self.notes.append("the ledger has no property, so the property answer is a vacuous pass")
         return Run(runner.from_reports(self.args.property_report).report)
@@ -115,25 +118,14 @@ class Gate:
         if reports := getattr(self.args, f"{name}_report"):
             return runner.from_reports(reports)
         command = self.commands.get(name) or runner.pytest_for(*lanes)
-        only_properties = self.change.head.outline.counts["property"] == len(self.change.head.rows) > 0
-        return runner.run_tests(
-            command,
-            self.repo.top,
-            self.seconds,
-            may_be_empty=name == "fixture" and only_properties and not self.change.head.baseline,
-        )
+        nothing_else = self.here.outline.counts["property"] == len(self.here.rows) > 0 and not self.here.baseline
+        return runner.run_tests(command, self.repo.top, self.seconds, may_be_empty=name == "fixture" and nothing_else)
 
     def _failed_lint(self) -> str | None:
         """The reason code of a failed lint command; one that cannot be regenerated comes first."""
-        failed = [
-            code
-            for code, command in self.commands.get("lint", {}).items()
-            if runner.execute(command, self.repo.top, self.seconds) != 0
-        ]
-        for code in failed:
-            self.findings.append(
-                run_findings.finding("lint", code, "this lint command failed", self.commands["lint"][code])
-            )
+        lint = self.commands.get("lint", {})
+        failed = [code for code in lint if runner.execute(lint[code], self.repo.top, self.seconds) != 0]
+        self.findings += [run_findings.finding("lint", code, "this lint command failed", lint[code]) for code in failed]
         return min(failed, key=lambda code: code in REGENERABLE, default=None)
 
     def _about_the_runs(self, both: Report, listing: Listing) -> Verdict:

@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from freezegate.doors.push import LOG_BRANCH, MOST_ADVICE, Refusal, Server, Update, parse_updates
+from freezegate.doors.push import MOST_ADVICE, Refusal, Server, Update, parse_updates
 from freezegate.errors import Invalid, Problem
+from freezegate.gate import LOG_BRANCH
 from freezegate.git.repo import Repo
 from freezegate.output import text
 from freezegate.text import count, decoded, printable

@@ -8,8 +8,7 @@ from argparse import Namespace
 from typing import Any
 
 from freezegate import clock
-from freezegate.change import Change, Rules
-from freezegate.checks.frozen_paths import edits_only_frozen_paths
+from freezegate.commands import weeks
 from freezegate.doors import ci, target
 from freezegate.doors.branches import snapshot_at
 from freezegate.errors import Problem
@@ -19,11 +18,7 @@ from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree, WorkTree
 from freezegate.ledger import tokens
 from freezegate.output import machine, status_tables
-from freezegate.output.progress import progress
 from freezegate.snapshot import Snapshot
-
-WEEK = 7 * clock.DAY
-FIRST_MONDAY = 4 * clock.DAY
 
 
 def run(args: Namespace) -> int:
@@ -48,15 +43,14 @@ def run(args: Namespace) -> int:
         "baseline": len(here.baseline),
         "freezes": [_freeze(row) for row in here.outline.freezes],
         "tokens": _tokens(here, snapshot_at(repo, tip), log),
-        "weeks": _weeks(repo, tip, log, min(args.weeks, 520)),
+        "weeks": weeks.figures(repo, tip, log, min(args.weeks, 520)),
         "notes": notes,
     }
     if args.format == "json":
         machine.emit(status)
     else:
-        print(
-            "\n".join(status_tables.markdown(status) if args.format == "markdown" else status_tables.terminal(status))
-        )
+        render = status_tables.markdown if args.format == "markdown" else status_tables.terminal
+        print("\n".join(render(status)))
     return 0
 
 
@@ -79,44 +73,3 @@ def _tokens(here: Snapshot, landed: Snapshot, log: Log) -> list[dict[str, Any]]:
         shown = {key: token[key] for key in ("signature", "test_id", "remaining_replays")}
         found.append(shown | {"replays_left": left, "expires_at": clock.stamp(tokens.expires(token)), "state": state})
     return found
-
-
-def _weeks(repo: Repo, tip: str | None, log: Log, number: int) -> list[dict[str, Any]]:
-    """Weeks start on Monday, in UTC. A patch counts once, however often it met the gate."""
-    first = (time.time() - FIRST_MONDAY) // WEEK * WEEK + FIRST_MONDAY - (number - 1) * WEEK
-    starts = [first + WEEK * week for week in range(number)]
-    blocked: list[set[str]] = [set() for _ in starts]
-    only_frozen: list[set[str]] = [set() for _ in starts]
-
-    def week_of(seconds: float) -> int:
-        return min(int((seconds - first) // WEEK), number - 1)
-
-    for entry in log.entries():
-        if (entry.get("property") == "fail" or entry.get("only_frozen")) and (
-            week := week_of(clock.parse_time(entry["time"]) or 0)
-        ) >= 0:
-            blocked[week] |= {str(entry.get("patch_id"))} if entry.get("property") == "fail" else set()
-            only_frozen[week] |= {str(entry.get("patch_id"))} if entry.get("only_frozen") else set()
-    landed = (
-        repo.run("rev-list", "--first-parent", "--timestamp", "--parents", f"--since={int(first)}", tip) if tip else ""
-    )
-    commits = [line.split() for line in landed.splitlines()][::-1]
-    oldest = next(iter(commits[0][2:]), None) if commits else tip
-    before = snapshot_at(repo, oldest)
-    frozen = [before.outline.counts["freeze"]] * number
-    for seconds, commit, *_ in progress(commits, "history"):
-        week, after = max(week_of(int(seconds)), 0), snapshot_at(repo, commit)
-        frozen[week:] = [after.outline.counts["freeze"]] * (number - week)
-        if before.has_policy and not before.policy_error and (before.outline.freezes or before.policy.frozen_paths):
-            change = Change(before, after, Rules(before, before), "")
-            only_frozen[week] |= {change.fingerprint} if edits_only_frozen_paths(change) else set()
-        before = after
-    return [
-        {
-            "week": clock.day(start),
-            "frozen_tests": frozen[n],
-            "property_blocks": len(blocked[n]),
-            "frozen_only_patches": len(only_frozen[n]),
-        }
-        for n, start in enumerate(starts)
-    ]

@@ -147,10 +147,9 @@ class Approvals:
 
     def _vouchers(self, finding: Finding) -> Iterator[str]:
         """Under `approval: trailer`, a Reviewed-by line excuses a subject as it stands at that commit."""
-        final = {
-            finding.after,
-            *(finding.value_in(self._at(tip)) for tip in self._proposal.tips[:1] if self._is_merged),
-        }
+        final, staged = {finding.after}, self._proposal.staged
+        if self._proposal.tips and not (staged and staged.edits):  # the last commit, before the merge in memory
+            final.add(finding.value_in(self._at(self._proposal.tips[0])))
         for commit, approval in self._in_messages:
             made_by_us = tuple(self._change.ledger_files) if approval.approves else ()
             if finding.yields_to_incident:
@@ -161,11 +160,6 @@ class Approvals:
                 yield approval.email
             elif fits:
                 self._refuse(f"{approval.email} wrote part of this change, and self_approval is off")
-
-    @property
-    def _is_merged(self) -> bool:
-        """Whether the head is the last commit merged in memory, with nothing staged on top."""
-        return not (self._proposal.staged and self._proposal.staged.edits)
 
     def _refuse(self, why: str) -> bool:
         self.refusals[why] = None

@@ -17,14 +17,12 @@ def wrote_part_of(proposal: Proposal, email: str, *, apart_from: Collection[str]
         helpers = re.findall(r"(?im)^\s*co-authored-by:.*<(.+)>", commit.message)
         if email in (commit.author, *map(str.lower, helpers)):
             trees.append((Tree(repo, commit.tree), commit.parents))
-    if (
-        proposal.staged
-        and proposal.staged.edits
-        and f"<{email}>" in repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).lower()
-    ):
-        trees.append((proposal.staged, proposal.tips))
+    staged = proposal.staged
+    if staged and staged.edits and f"<{email}>" in repo.run("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).lower():
+        trees.append((staged, proposal.tips))
     for tree, parents in trees:
-        against_each = [set(Tree.of(repo, parent).changed_paths(tree)) for parent in parents or [None]]  # type: ignore[list-item]
+        earlier = [Tree.of(repo, parent) for parent in parents] or [Tree(repo, None)]
+        against_each = [set(one.changed_paths(tree)) for one in earlier]
         own = set.intersection(*against_each)  # of a merge, what neither side had
         if len(parents) > 1:
             own &= proposal.change.paths.keys()

@@ -13,8 +13,8 @@ from freezegate.doors.verdict import Verdict, is_guarded, judge
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
+from freezegate.text import digest
 
-LOG_BRANCH = "freezegate/log"
 MOST_ADVICE = 3  # unguarded branches judged in one push, so that a push of many refs stays quick
 
 
@@ -29,8 +29,6 @@ class Update(NamedTuple):
 
     def override_file(self, repo: Repo) -> str:
         """Where the administrator lets exactly this update through. No push can write there."""
-        from freezegate.text import digest
-
         return os.path.join(repo.common_dir, "freezegate", "overrides", digest(*self))
 
 
@@ -54,10 +52,10 @@ class Server:
         """Until the default branch has a policy, a branch may bring one that guards it."""
         if update.branch == self.repo.branch or guards(self.repo, self.default, update.branch):
             return True
-        if self.default.commit and self.repo.branch == self.default.name:
+        if snapshot_at(self.repo, self.default.commit).has_policy:
             return False
         own = snapshot_at(self.repo, update.old or update.new)
-        return not snapshot_at(self.repo, self.default.commit).has_policy and own.policy.guards(update.branch)
+        return not own.policy_error and own.policy.guards(update.branch)
 
     def judge_guarded(self, update: Update) -> Verdict:
         repo, default = self.repo, self.default

@@ -19,12 +19,12 @@ from typing import Any
 
 from freezegate import clock, limits
 from freezegate.errors import Problem
+from freezegate.gate import LOG_BRANCH
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
 from freezegate.text import in_ci
 
-BRANCH = "freezegate/log"
-REF = f"refs/heads/{BRANCH}"
+REF = f"refs/heads/{LOG_BRANCH}"
 PATIENCE = 120  # seconds to keep trying while other writers win
 
 Entry = dict[str, Any]
@@ -35,7 +35,7 @@ class Log:
         self.repo = repo
         self.tip: str | None = None
         self.tree = Tree(repo, None)
-        self._ref = f"refs/remotes/{repo.remote}/{BRANCH}" if repo.remote else REF
+        self._ref = f"refs/remotes/{repo.remote}/{LOG_BRANCH}" if repo.remote else REF
         # The newest tip that this clone has known, which shows up a rewind.
         self._seen = "refs/freezegate/" + ("seen" if repo.remote else "seen-locally")
 
@@ -59,9 +59,10 @@ class Log:
         if fetch and seen and seen != self.tip:
             if not self.tip or any(not self.tree.entry(path) for path in Tree.of(repo, seen).changed_paths(self.tree)):
                 self._remember(seen)
+                restore = f"git push --force {repo.remote or '.'} {self._seen}:{REF}"
                 raise Problem(
-                    f"the branch {BRANCH} has been {'rewound' if self.tip else 'deleted'}; restore it from the clone "
-                    f"that used it last: git push --force {repo.remote or '.'} {self._seen}:{REF}"
+                    f"the branch {LOG_BRANCH} has been {'rewound' if self.tip else 'deleted'}; "
+                    f"restore it from the clone that used it last: {restore}"
                 )
             self._remember(self.tip)
         return self
@@ -117,7 +118,7 @@ class Log:
                 return entry
             stuck = stuck + 1 if self.tip == old else 0
             if stuck == 4 or time.monotonic() > deadline:
-                raise Problem(f"cannot write to the branch {BRANCH}: {complaint}")
+                raise Problem(f"cannot write to the branch {LOG_BRANCH}: {complaint}")
 
 
 def token_folder(token_key: str) -> str:

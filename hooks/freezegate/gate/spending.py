@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from freezegate import clock
 from freezegate.errors import Problem
-from freezegate.formats.junit import Case
+from freezegate.formats.junit import Case, Failure
 from freezegate.formats.policy import Policy
-from freezegate.gate import signatures
+from freezegate.gate import LOG_BRANCH, signatures
 from freezegate.gate.listing import Listing
-from freezegate.gate.log import BRANCH, Log
+from freezegate.gate.log import Log
 from freezegate.ledger import names, tokens
 from freezegate.ledger.outline import Row
 from freezegate.snapshot import Snapshot
@@ -29,25 +29,21 @@ class Wallet:
         own = next((row["fixture_id"] for row in rows if "fixture_id" in row), None)
         waivable = case.is_test and not any(row.get("lane") == "property" for row in rows)
         for_test = [one for one in self.tokens if waivable and Listing({one["test_id"]: one}, set()).has(case)]
-        found = []
-        for failure in case.failures:
-            texts = [signatures.normalize(t, self._policy.normalize) for t in signatures.texts(failure) if for_test]
-            found.append(
-                [
-                    token
-                    for token in for_test
-                    if token["signature"]
-                    in (tokens.signature(token["test_id"], text, own or token["fixture_id"]) for text in texts)
-                ]
-            )
-        return found
+
+        def fits(token: Row, failure: Failure) -> bool:
+            texts = (signatures.normalize(text, self._policy.normalize) for text in signatures.texts(failure))
+            fixture_id = own or token["fixture_id"]
+            return token["signature"] in (tokens.signature(token["test_id"], text, fixture_id) for text in texts)
+
+        return [[token for token in for_test if fits(token, failure)] for failure in case.failures]
 
     def replays_left(self, token: Row, log: Log) -> int:
         key, now = tokens.key(token), log.now()
         if "log_tip" in token and not log.knows(key):
             raise Problem(
-                f"token {token['signature']} was minted on {BRANCH} at {token['log_tip'][:12]}, which that branch no "
-                "longer holds, so its spends are unknown; restore the branch, or have a reviewer mint again"
+                f"token {token['signature']} was minted on {LOG_BRANCH} at {token['log_tip'][:12]}, "
+                "which that branch no longer holds, "
+                "so its spends are unknown; restore the branch, or have a reviewer mint again"
             )
         if tokens.expires(token) <= now or self._has_lapsed(token["test_id"], now):
             return 0

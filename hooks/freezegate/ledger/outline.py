@@ -59,9 +59,6 @@ class Outline:
             return []
         return [row for home in homes for name in names.spellings(node_id) for row in home.get(name, ())]
 
-    def lanes_of(self, node_id: str) -> list[Any]:
-        return [row.get("lane") for row in self.rows_for(node_id)]
-
     def _named(self, key: str) -> dict[str, list[Row]]:
         if key in self._filed and key not in self._unpacked:
             group = self._unpacked[key] = {}

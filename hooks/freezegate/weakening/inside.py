@@ -47,6 +47,7 @@ def findings(change: Change) -> Iterator[Finding]:
     for test in pairing.gone:
         for question, level in FOR_GONE_TESTS.items():
             if message := question(test, pairing):
+                level = APPROVAL if pairing.is_property(test) else level
                 yield _finding(change, question.__name__, level, message, test, test)
                 break
     for pair in pairing.pairs:
@@ -58,35 +59,19 @@ def findings(change: Change) -> Iterator[Finding]:
 
 
 def _finding(change: Change, rule: str, level: str, message: str, old: Version, new: Version) -> Finding:
-    path = new.module.path
-    value = partial(_state, tuple(dict.fromkeys((old.id, new.id))))
+    value = partial(_state, tuple(dict.fromkeys((old.id, new.id)))) if level == APPROVAL else None
     line = new.function.stub.lineno if new is not old else 0
-    return Finding(
-        rule.replace("_", "-"),
-        level,
-        old.id,
-        message,
-        change.undo(old.module.path),
-        path,
-        value if level != WARNING else None,
-        line,
-    )
+    undo = change.undo(old.module.path)
+    return Finding(rule.replace("_", "-"), level, old.id, message, undo, new.module.path, value, line)
 
 
 def _state(test_ids: tuple[str, ...], snapshot: Snapshot) -> str:
     """All that the rules can see of a test, so that an approval survives edits to its neighbours and no others."""
+    seen: list[object] = []
     try:
-        tests = [Version(test, snapshot) for test in map(snapshot.test, test_ids) if test]
-        return digest(
-            [
-                (
-                    t.id,
-                    properties.code_of(t),
-                    meaning(mutes.marks(t), [m.node for m in mutes.mutes(t)]),
-                    [sorted(m.when) for m in mutes.mutes(t)],
-                )
-                for t in tests
-            ]
-        )
+        for test in (Version(found, snapshot) for found in map(snapshot.test, test_ids) if found):
+            seen += [test.id, properties.code_of(test), meaning(mutes.marks(test))]
+            seen += [(meaning(mute.node), sorted(mute.when)) for mute in mutes.mutes(test)]
     except Invalid as error:
         return str(error)
+    return digest(seen)

@@ -45,7 +45,7 @@ class Pair:
 
     @property
     def is_property(self) -> bool:
-        return "property" in self.pairing.change.rules.target.outline.lanes_of(self.old.id)
+        return self.pairing.is_property(self.old)
 
     @property
     def is_edited_property(self) -> bool:
@@ -104,6 +104,9 @@ class Pairing:
         self.gone = [old for old in gone if old not in moved]
         edited = [(pair.new, pair.old.function.written) for pair in self.pairs]
         self.written = Written([*edited, *((new, "") for new in set(fresh).difference(moved.values()))])
+
+    def is_property(self, test: Version) -> bool:
+        return any(row.get("lane") == "property" for row in self.change.rules.target.outline.rows_for(test.id))
 
     @staticmethod
     def _tests(side: Snapshot, path: str, other: Snapshot) -> dict[str, Version]:
