@@ -128,6 +128,11 @@ def test_mint_refuses(world, args):
     assert world.git("status", "--porcelain") == world.git("log", "origin/main..") == ""
 
 
+def test_mint_refuses_a_bare_name_that_fits_two_tests(world):
+    world.land({"tests/test_more.py": "def test_add(): pass\n"})
+    assert "fits 2 tests" in world.mint(test="test_add", code=2).said
+
+
 def test_a_token_is_not_live_until_it_reaches_the_target(world):
     world.branch()
     assert "goes live when" in world.mint(test=PLAIN, message="slow").said

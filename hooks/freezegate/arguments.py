@@ -60,6 +60,7 @@ def _set_up(commands: Any) -> None:
     add("--key", metavar="KEY.pub", help="that reviewer's SSH key (default: make one, with a passphrase)")
     add("--handle", action="append", default=[], metavar="@OWNER", help="a CODEOWNERS owner they speak for")
     add("--approval", choices=("signed", "trailer"), default="signed")
+    add("--self-approval", action="store_true", help="let a reviewer approve their own work, whoever wrote the history")
     add("--passphrase-file", metavar="FILE", help="holds the new key's passphrase, instead of a prompt")
     add("--source", metavar="URL[@REV]", help="where pre-commit gets freezegate (default: where this copy came from)")
     add("--collect", action="store_true", help="also baseline what `pytest --collect-only` sees; imports the project")

@@ -41,7 +41,9 @@ def run(args: Namespace) -> int:
         _tell(*text.lines(rest, title))
         return int(rest.refused)
     if not change.rules.trusted.self_approval and wrote_part_of(proposal, email, apart_from=change.ledger_files):
-        _tell(f"freezegate: refused: {printable(email)} wrote part of this change; ask another reviewer")
+        alone = len(change.rules.trusted.reviewers) == 1
+        way_out = "have someone else commit a second reviewer to the policy" if alone else "ask another reviewer"
+        _tell(f"freezegate: refused: {printable(email)} wrote part of this change; {way_out}")
         return 1
     _tell(*diff.review(change, mine))
     if not reviewing.confirmed(f"Approve {count(len(mine), 'finding')} as {printable(str(signer.reviewer))}?", args):

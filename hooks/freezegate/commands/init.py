@@ -114,7 +114,7 @@ def _policy(here: Snapshot, args: Namespace, tests: int, notes: list[str]) -> by
     handles = [handle if "@" in handle else "@" + handle for handle in args.handle]
     reviewer = Reviewer(match[1], match[2], handles, [ssh.public_key(os.path.expanduser(key))] if key else [])
     authors = repo.run("rev-list", "-n200", "--no-commit-header", "--format=%aE", "HEAD") if repo.head() else ""
-    alone = len({author for author in authors.lower().split() if "[bot]" not in author}) <= 1
+    alone = args.self_approval or len({author for author in authors.lower().split() if "[bot]" not in author}) <= 1
     try:
         branch = target.find(repo, build=ci.Build()).default.name
     except Problem:
@@ -122,9 +122,10 @@ def _policy(here: Snapshot, args: Namespace, tests: int, notes: list[str]) -> by
     budget = first_policy.budget_for(tests, here.outline.counts)
     notes.append(f"guarding {branch or 'main'}; caps: {', '.join(f'{cap} {lane}' for lane, cap in budget.items())}")
     if alone:
-        notes.append("the history has one author, so self_approval is on")
+        notes.append("self_approval is on, as for a team of one: a reviewer may approve their own work")
     else:
-        notes.append(f"nobody may approve their own work: add a second reviewer to {policy.PATH} before you commit")
+        notes.append("the history has several authors, so nobody may approve their own work")
+        notes.append(f"before you commit, add a second reviewer to {policy.PATH}, or set self_approval: true there")
     return first_policy.text(here, reviewer, branch or "main", args.approval, alone, budget).encode()
 
 

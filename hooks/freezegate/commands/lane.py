@@ -18,8 +18,7 @@ from freezegate.git.repo import Repo
 from freezegate.ledger import baseline, names, schema
 from freezegate.ledger.outline import Row, locked_items
 from freezegate.output.text import say
-from freezegate.suite import discover
-from freezegate.text import count, quote, some, suggestion
+from freezegate.text import count, quote, suggestion
 
 USUAL_FREEZE_DAYS = 30
 NEEDS_APPROVAL = "a reviewer must run `freezegate approve`"
@@ -49,7 +48,7 @@ def add(space: Workspace, args: Namespace) -> list[str]:
     wanted = [_resolve(space, name, unseen=bool(args.locked or args.predicate or args.observed)) for name in args.tests]
     done = []
     if args.new:
-        suite = discover(space.snapshot)
+        suite = space.suite
         unlisted = [test_id for test_id in suite.ids if not space.snapshot.is_listed(test_id)]
         followed = _follow_moves(space, set(suite.ids), unlisted) if unlisted else {}
         done += [f"moved     {old} -> {new}" for new, old in followed.items()]
@@ -140,13 +139,9 @@ def _resolve(space: Workspace, typed: str, *, unseen: bool = False) -> str:
                 return spelling
         if space.snapshot.test(name) or name in space.baseline:
             return name
-    everything = discover(space.snapshot).ids
-    fits = [test_id for test_id in everything if typed in names.spellings(test_id)]
-    if len(fits) > 1:
-        raise Problem(f"{typed} fits {len(fits)} tests; use one of {some(fits)}")
-    if fits or unseen:
-        return fits[0] if fits else here
-    nearby = [test_id for test_id in everything if names.file_of(test_id) == names.file_of(here)][:200]
+    if (found := space.only_test_called(typed)) or unseen:
+        return found or here
+    nearby = [test_id for test_id in space.suite.ids if names.file_of(test_id) == names.file_of(here)][:200]
     hint = suggestion(here, nearby) if nearby else "name it as path/to/test_file.py::test_name"
     raise Problem(
         f"no test is called {typed}; {hint[:300]}\nIf only a run can see it, lane it with --locked or --predicate."

@@ -76,6 +76,8 @@ def _token(args: Namespace, space: Workspace, policy: Policy, reviewer: str) -> 
     if args.hours > 24 * policy.max_freeze_days:
         raise Problem(f"--hours {args.hours} is over the policy's max_freeze_days ({policy.max_freeze_days})")
     plain = names.without_parameters(args.test)
+    if names.is_bare(plain):
+        space.only_test_called(plain)
     rows = [row for name, row in space.snapshot.rows.items() if name == args.test or name in names.spellings(plain)]
     if any(row.get("lane") == "property" for row in rows):
         raise Problem(f"{args.test} is a property, and a failed property is never waived")

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 from typing import Any
 
 from freezegate import files
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
-from freezegate.ledger import baseline, document
+from freezegate.ledger import baseline, document, names
 from freezegate.ledger.outline import Row
 from freezegate.snapshot import Snapshot
+from freezegate.suite import Suite, discover
+from freezegate.text import some
 
 
 class Workspace:
@@ -28,6 +31,17 @@ class Workspace:
             )
         self.rows: dict[str, Row] = dict(self.snapshot.rows)
         self.baseline = set(self.snapshot.baseline)
+
+    def only_test_called(self, name: str) -> str | None:
+        """The id of the test that a name spells. More than one is an error."""
+        fits = [test_id for test_id in self.suite.ids if name in names.spellings(test_id)]
+        if len(fits) > 1:
+            raise Problem(f"{name} fits {len(fits)} tests; use one of {some(fits)}")
+        return fits[0] if fits else None
+
+    @cached_property
+    def suite(self) -> Suite:
+        return discover(self.snapshot)
 
     def full(self, path: str) -> str:
         return os.path.join(self.repo.top, path)
