@@ -29,7 +29,7 @@ def test_every_public_node_id_finds_its_case(corpus):
     for name, wanted in json.loads((corpus / "junit/expected.json").read_text())["files"].items():
         cases = reports.read([corpus / "junit" / name]).cases if wanted.get("nodeids") else []
         for node_id in (one.partition("@db")[0] for one in wanted.get("nodeids", []) if "::" in one):
-            assert any(Listing({node_id: {}}, set()).rows_of(case) for case in cases), node_id
+            assert any(Listing({node_id: {"name": node_id}}, set()).rows_of(case) for case in cases), node_id
 
 
 @pytest.mark.parametrize(

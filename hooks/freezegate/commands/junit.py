@@ -28,7 +28,8 @@ def run(args: Namespace) -> int:
         refusal = run_findings.finding("no-report", str(error).partition(": ")[0], str(error), "write the report again")
         return show(Verdict([refusal]), args.format, counts=Report([], []).counts)
     result = Verdict([run_findings.failed(case) for case in run_findings.failing(report)])
-    if report.cases and report.counts["skipped"] == len(report.cases):
+    counts = report.counts
+    if report.cases and counts["skipped"] == len(report.cases):
         result.findings.append(
             run_findings.finding("not-run", args.reports[0], "every test was skipped", "let them run")
         )
@@ -40,11 +41,9 @@ def run(args: Namespace) -> int:
         result = lost._replace(findings=result.findings + lost.findings)
     if not listing and not args.base_report and result.findings:
         result = result._replace(notes=["there is no ledger here, so only the outcomes were judged"])
-    counts = ", ".join(f"{number:,} {outcome}" for outcome, number in report.counts.items())
+    tally = ", ".join(f"{number:,} {outcome}" for outcome, number in counts.items())
     retried = sum(case.retried and not case.failures for case in report.cases)
-    return show(
-        result, args.format, f"{text.headline(result)}: {counts}", counts=report.counts, passed_after_retry=retried
-    )
+    return show(result, args.format, f"{text.headline(result)}: {tally}", counts=counts, passed_after_retry=retried)
 
 
 def _listing() -> Listing | None:

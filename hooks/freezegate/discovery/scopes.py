@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from freezegate.discovery.meaning import meaning
 from freezegate.discovery.source import Def, Source
@@ -14,7 +14,7 @@ Guards = tuple[ast.expr, ...]  # the conditions of the `if` blocks around a defi
 
 class Function:
     def __init__(self, source: Source, stub: Def, guards: Guards) -> None:
-        self._source = source
+        self.source = source
         self.stub = stub
         self.name = stub.name
         self.guards = guards
@@ -23,11 +23,21 @@ class Function:
     @property
     def decorators(self) -> str:
         places = (slice(mark.lineno - 1, mark.end_lineno) for mark in self.stub.decorator_list)
-        return "".join(line + "\n" for place in places for line in self._source.lines[place])
+        return "".join(line + "\n" for place in places for line in self.source.lines[place])
 
     @property
     def written(self) -> str:
         return self.decorators + self.text if self.stub.decorator_list else self.text
+
+    @property
+    def node(self) -> Def:
+        return _parsed(self)[0]
+
+    def segment(self, part: ast.AST) -> str:
+        """The lines that hold a part of `node`, and where in them it starts."""
+        node, lines = _parsed(self)
+        first, last = (getattr(part, field) - node.lineno for field in ("lineno", "end_lineno"))
+        return f"{getattr(part, 'col_offset', 0)} " + "\n".join(lines[first : last + 1])
 
     @cached_property
     def statements(self) -> set[str]:
@@ -35,36 +45,19 @@ class Function:
         return {meaning(one) for one in ast.walk(self.node) if isinstance(one, ast.stmt) and not hasattr(one, "body")}
 
     @cached_property
-    def node(self) -> Def:
-        return self._source.node_of(self.stub)
-
-    def segment(self, part: ast.AST) -> str:
-        """The lines that hold a part of `node`, and where in them it starts."""
-        first, last = (getattr(part, field) - self.node.lineno for field in ("lineno", "end_lineno"))
-        return f"{getattr(part, 'col_offset', 0)} " + "\n".join(self._lines[first : last + 1])
-
-    @cached_property
-    def _lines(self) -> list[str]:
-        return self.text.split("\n")
-
-    def forget(self) -> None:
-        """Free the syntax tree, which is far larger than the text."""
-        for name in ("node", "_lines"):
-            vars(self).pop(name, None)
-
-    @cached_property
     def body(self) -> str:
         """A digest of the body alone, which a move or a rename keeps."""
-        was_parsed = "node" in vars(self)
-        found = digest(meaning(self.node.body))
-        if not was_parsed:
-            self.forget()
-        return found
+        return digest(meaning(self.node.body))
 
-    @cached_property
+    @property
     def code(self) -> str:
         """The meaning of everything but the name."""
         return meaning(type(self.node).__name__, self.stub.decorator_list, self.node.args, meaning(self.node.body))
+
+
+@lru_cache(maxsize=16)  # a syntax tree is far larger than its text, so only the last few are kept
+def _parsed(function: Function) -> tuple[Def, list[str]]:
+    return function.source.node_of(function.stub), function.text.split("\n")
 
 
 class Scope:

@@ -28,7 +28,7 @@ def without_siblings(module: Module, frozen: set[str]) -> list[str]:
 
     lines = module.source.text.split("\n")
     dropped: set[int] = set()
-    for node in ast.walk(module.source.whole):
+    for node in ast.walk(module.source.whole()):
         if isinstance(node, Def | ast.ClassDef) and is_sibling(node):
             first, last = min(part.lineno for part in (node, *node.decorator_list)) - 1, node.end_lineno or 0
             while first and lines[first - 1].lstrip().startswith("#"):

@@ -58,9 +58,8 @@ class Source:
             return self._parse(self._outlined).body
         except Invalid:  # a line inside brackets that is indented less than its function ends the cut too soon
             self._bodies, self._outlined = {}, self.text
-            return self.whole.body
+            return self.whole().body
 
-    @cached_property
     def whole(self) -> ast.Module:
         return self._parse(self.text)
 
@@ -72,30 +71,30 @@ class Source:
     def text_of(self, stub: Def) -> str:
         """A function's source from `def` on."""
         if stub.lineno not in self._bodies:
-            return "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
-        del stub.body, stub.args  # they say nothing, and a large change has many
+            self._bodies[stub.lineno] = "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
+        del stub.body, stub.args  # a large change has many, and the text is far smaller
         return self._bodies[stub.lineno]
 
     def check(self, stub: Def) -> None:
         """Raises Invalid unless the function parses."""
-        text = self._bodies.get(stub.lineno)
-        if text and not is_python("if 1:\n" + text if stub.col_offset else text):
+        if not is_python(self._alone(stub)):
             self.node_of(stub)
 
     def node_of(self, stub: Def) -> Def:
         """A function with its body."""
-        if (text := self._bodies.get(stub.lineno)) is None:
-            return stub
         try:
-            found = self._parse("if 1:\n" + text if stub.col_offset else text).body
+            found = self._parse(self._alone(stub)).body
         except Invalid:  # the whole file gives the error its line
-            found = [n for n in ast.walk(self.whole) if isinstance(n, Def) and n.lineno == stub.lineno]
+            found = [n for n in ast.walk(self.whole()) if isinstance(n, Def) and n.lineno == stub.lineno]
         if len(found) == 1 and isinstance(found[0], ast.If):
             found = found[0].body
         if len(found) != 1 or not isinstance(found[0], Def):
             raise Invalid(f"{self.path}:{stub.lineno}: cannot tell where {stub.name} ends; simplify its f-strings")
         found[0].decorator_list = stub.decorator_list
         return found[0]
+
+    def _alone(self, stub: Def) -> str:
+        return "if 1:\n" * bool(stub.col_offset) + self._bodies[stub.lineno]
 
     def _cut(self) -> str:
         text = "\n" + self.text + "\n"

@@ -10,6 +10,7 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import IO, NamedTuple
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -50,7 +51,7 @@ class Report(NamedTuple):
 
     @property
     def counts(self) -> dict[str, int]:
-        found = Counter(case.outcome for case in self.cases)
+        found = Counter(map(attrgetter("outcome"), self.cases))
         return {outcome: found[outcome] for outcome in OUTCOMES}
 
 

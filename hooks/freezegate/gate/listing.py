@@ -49,14 +49,17 @@ class Listing:
         return bool(self.names_of(case))
 
     def rows_of(self, case: Case) -> list[Row]:
-        if function_name(case) not in self._functions and case.name not in self._functions:
+        for home in self._by_classname.get(case.classname, ()):
+            if self._are_plain and (row := self.rows.get(f"{home}::{case.name}")):
+                return [row]
+        if self._are_plain and case.name.isidentifier() and case.classname in self._by_classname:
             return []
         return [self.rows[name] for name in self.names_of(case) if name in self.rows]
 
     @cached_property
-    def _functions(self) -> set[str]:
-        """What a case must be called to have a row at all. Other runners' names may hold `::` themselves."""
-        return {part for name in self.rows for part in (names.function_of(name), name.partition("::")[2], name)}
+    def _are_plain(self) -> bool:
+        """Whether every row is a node id without parameters, so that a test can have only one."""
+        return all(".py::" in name and name[-1] != "]" for name in self.rows)
 
     @cached_property
     def _below_the_top(self) -> dict[str, list[str]]:

@@ -139,7 +139,7 @@ def _nox_as_script(snapshot: Snapshot, path: str) -> str:
 
     module = snapshot.readable_module(path)
     lines = []
-    for call in calls(module.source.whole) if module else ():
+    for call in calls(module.source.whole()) if module else ():
         if called(call) == "run":
             words = [node.value for one in call.args for node in ast.walk(one) if isinstance(node, ast.Constant)]
             lines.append(shlex.join(map(str, words)) + (" || true" if argument(call, "success_codes") else ""))

@@ -124,7 +124,7 @@ def _profiles(module: Module | None) -> tuple[dict[str, float], list[str]]:
     """How many examples each profile tries, and the profiles that may be loaded."""
     tries: dict[str, float] = {}
     loaded = []
-    for call in calls(module.source.whole) if module else ():
+    for call in calls(module.source.whole()) if module else ():
         assert module
         names = re.findall(r"'([^']*)'", meaning(call.args[:1]))
         if called(call) == "register_profile" and names:

@@ -74,10 +74,8 @@ class Pair:
 
     def forget(self) -> None:
         """Free the syntax trees once the pair is judged, so that a large change fits in little memory."""
-        for side in (self.old, self.new):
-            side.function.forget()
-            vars(side).pop("assertions", None)
-        vars(self).pop("_differences", None)
+        for holder, name in ((self.old, "assertions"), (self.new, "assertions"), (self, "_differences")):
+            vars(holder).pop(name, None)
 
 
 class Pairing:

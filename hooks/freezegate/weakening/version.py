@@ -27,7 +27,7 @@ class Version:
 
     @cached_property
     def claims(self) -> Counter[str]:
-        return Counter(assertion.key for assertion in self.assertions)
+        return Counter(assertion.key for assertion in assertions(self.function, self.module, self.owner))
 
     @cached_property
     def words(self) -> set[str]:
