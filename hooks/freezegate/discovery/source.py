@@ -7,6 +7,7 @@ and constants. A body is parsed when someone asks for it, which for a change mea
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
 import sys
 import warnings
@@ -31,16 +32,20 @@ _PIECE = re.compile(rf"{_FUNCTION}|{_SKIPPED}", re.DOTALL)
 
 
 def is_python(text: str) -> bool:
-    """A symbol table needs a full parse, but builds none of the objects that take most of `ast`'s time."""
-    import symtable
-
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            symtable.symtable(text, "", "exec")
+        _scan(text)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     return True
+
+
+def _scan(text: str) -> None:
+    """A symbol table needs a full parse, but builds none of the objects that take most of `ast`'s time."""
+    import symtable
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        symtable.symtable(text, "", "exec")
 
 
 class Source:
@@ -111,6 +116,9 @@ class Source:
 
     def _parse(self, text: str) -> ast.Module:
         try:
+            if sys.version_info < (3, 11) and len(text) > 20_000:  # there `ast` crashes on a very deep expression
+                with contextlib.suppress(SyntaxError):
+                    _scan(text)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 return ast.parse(text)
