@@ -33,6 +33,7 @@ class Project:
         self.stage("test")
         once(self.job("freezegate", "hook", env=IN_A_COMMIT))
         shutil.copytree(self.caches[0], folder.with_suffix(".cache"))
+        self.git("reset", "-q", "--hard")
 
     def git(self, *args):
         return sh(self.folder, "git", *args)
@@ -108,7 +109,7 @@ def large_push(project):
     for wanted in (140, 1400):
         start = history[min(bisect_left(history, wanted, key=paths_since), len(history) - 1)]
         commits, paths = int(project.git("rev-list", "--count", f"{start}..main~")), paths_since(start)
-        project.git("switch", "-q", "--detach", start)
+        project.git("switch", "-qf", "--detach", start)
         project.git("checkout", "main", "--", ".freezegate.yaml", "ledger")
         project.git("commit", "-qm", "Earlier")
         old = project.git("rev-parse", "HEAD")
@@ -122,10 +123,10 @@ def large_push(project):
         jobs["the smaller push"] = ours
 
 
-def real_commits(project, number=7, patience=60):
+def real_commits(project, number=5, patience=20):
     ours, theirs = [], []
     for commit in project.git("rev-list", "--first-parent", f"-n{number}", "main~", "--", "*test_*.py").split():
-        project.git("switch", "-q", "--detach", f"{commit}~")
+        project.git("switch", "-qf", "--detach", f"{commit}~")
         ends = []
         for tree in (f"{commit}~", commit):
             project.git("read-tree", "-u", "--reset", tree)
