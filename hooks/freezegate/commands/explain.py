@@ -66,13 +66,9 @@ def explain(change: Change, freezes: Freezes, path: str) -> dict[str, Any]:
 
 
 def _paths(repo: Repo, words: list[str]) -> list[str]:
-    typed = []
-    for word in words:
-        typed += (
-            decoded(sys.stdin.buffer.read()).removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
-            if word == "-"
-            else [word]
-        )
+    piped = decoded(sys.stdin.buffer.read()) if "-" in words else ""
+    lines = piped.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    typed = [path for word in words for path in (lines if word == "-" else [word])]
     at_top = os.path.samefile(".", repo.top)
     paths = [path if at_top and _is_plain(path) else from_top(repo, path) for path in typed if path]
     if outside := next((path for path in paths if path.startswith("../")), None):

@@ -32,8 +32,7 @@ def hook_entry(repo: Repo, given: str | None) -> dict[str, Any]:
     if "dir_info" in origin and os.path.exists(os.path.join(path, ".git")):
         checkout = Repo(path, cached=False)
         if head := checkout.head():
-            published = checkout.run("for-each-ref", "--contains", head, f"refs/remotes/{checkout.remote}")
-            return _from_git(checkout.config(f"remote.{checkout.remote}.url") if published else path, head)
+            return _from_git(_published_at(checkout, head) or path, head)
     if url and (not path or os.path.exists(path)):
         return _local("freezegate hook", "python", additional_dependencies=[f"freezegate @ {_without_secrets(url)}"])
     return _local(f"{command()} hook", "system")
@@ -49,6 +48,15 @@ def is_portable(entry: dict[str, Any]) -> bool:
     """Whether other machines can install from it."""
     place = "".join(entry["hooks"][0].get("additional_dependencies", [])) or entry["repo"]
     return ":" in place and "file:" not in place
+
+
+def _published_at(checkout: Repo, commit: str) -> str:
+    """The URL of the checkout's remote, if that is on a network, has the commit and answers."""
+    url = checkout.config(f"remote.{checkout.remote}.url")
+    if ":" not in url or not checkout.run("for-each-ref", "--contains", commit, f"refs/remotes/{checkout.remote}"):
+        return ""
+    answers = checkout.run("ls-remote", "--", url, "HEAD", ok=(0, 128), env={"GIT_TERMINAL_PROMPT": "0"})
+    return url if answers else ""
 
 
 def _split(repo: Repo, given: str) -> tuple[str, str]:

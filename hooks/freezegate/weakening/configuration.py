@@ -53,11 +53,12 @@ def config_narrowed(change: Change, folder: str, before: Settings, after: Settin
 
 def _in_force(snapshot: Snapshot, folder: str) -> Settings:
     """As for `pytest FOLDER`: the nearest settings at or above it."""
-    while folder and not snapshot.settings_in(folder):
+    while folder:
+        if found := snapshot.settings_in(folder):
+            return found
         folder = folder[: folder.rfind("/", 0, -1) + 1]
-    return (
-        snapshot.settings_in(folder) and (snapshot.settings_in(folder) if folder else snapshot.settings)
-    ) or snapshot.settings
+    snapshot.settings_in("")  # raises where `settings` would give the defaults
+    return snapshot.settings
 
 
 def _no_longer_collected(change: Change, folder: str, before: Settings, after: Settings) -> Iterator[str]:
