@@ -16,6 +16,7 @@ from freezegate.checks.protected_paths import why_protected
 from freezegate.commands import install_server
 from freezegate.doors import ci, target
 from freezegate.doors.branches import snapshot_at
+from freezegate.doors.stage import is_installed
 from freezegate.doors.verdict import Verdict
 from freezegate.errors import Problem
 from freezegate.formats import policy, precommit_config
@@ -72,7 +73,7 @@ def _hooks(repo: Repo, here: Snapshot) -> Iterator[Ailment]:
         if "freezegate" not in running and (absent := [check for check in IDS if check not in running]):
             fix = "add the hook `freezegate`, as `freezegate init` does"
             yield ERROR, path, f"does not run {some(absent, 6)} at {stage}", fix
-        if not in_ci() and not precommit_config.is_installed(repo.hooks_dir(), stage):
+        if not in_ci() and not is_installed(repo, stage):
             yield ERROR, stage, "this hook is not installed in this clone", f"pre-commit install --hook-type {stage}"
     if not in_ci() and not repo.config("merge.freezegate.driver"):
         fix = "freezegate init"

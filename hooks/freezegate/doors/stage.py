@@ -7,6 +7,7 @@ of the pre-commit or prek process above us. When it cannot be read, nothing is l
 from __future__ import annotations
 
 import contextlib
+import os
 from typing import NamedTuple
 
 from freezegate import limits
@@ -45,7 +46,18 @@ def message_stage_follows(repo: Repo, stage: Stage, hook_id: str) -> bool:
     except (OSError, Invalid):
         return False
     configured = any("commit-msg" in hook.stages for hook in hooks)
-    return configured and precommit_config.is_installed(repo.hooks_dir(), "commit-msg")
+    return configured and is_installed(repo, "commit-msg")
+
+
+def is_installed(repo: Repo, stage: str) -> bool:
+    """Whether git will run pre-commit or prek at this stage: from a script, or since git 2.54 from its config."""
+    script = os.path.join(repo.hooks_dir(), stage)
+    if os.access(script, os.X_OK):
+        with open(script, "rb") as stream:
+            if b"hook-impl" in stream.read(limits.CONFIG):
+                return True
+    names = repo.run("hook", "list", stage, ok=(0, 1, 128, 129)).splitlines()
+    return any("hook-impl" in repo.config(f"hook.{name}.command") for name in names)
 
 
 def _option(words: list[str], flag: str) -> str:

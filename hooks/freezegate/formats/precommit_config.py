@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any, NamedTuple
 
 from freezegate.formats import yaml_text
@@ -38,15 +37,6 @@ def parse(data: bytes | None, ids: tuple[str, ...]) -> Config:
                 hooks.append(Hook(hook["id"], stages, f"{repo.get('repo')} {settings}"))
     installs = _names(_list(config.get("default_install_hook_types")) or ["pre-commit"])
     return Config(hooks, installs, _names(_list(_mapping(config.get("ci")).get("skip"))))
-
-
-def is_installed(hooks_dir: str, stage: str) -> bool:
-    """Whether git will run pre-commit or prek at this stage."""
-    script = os.path.join(hooks_dir, stage)
-    if not os.access(script, os.X_OK):
-        return False
-    with open(script, "rb") as stream:
-        return b"hook-impl" in stream.read(65536)
 
 
 def _mapping(value: object) -> dict[str, Any]:
