@@ -49,16 +49,16 @@ class Listing:
         return bool(self.names_of(case))
 
     def rows_of(self, case: Case) -> list[Row]:
-        for home in self._by_classname.get(case.classname, ()):
-            if self._are_plain and (row := self.rows.get(f"{home}::{case.name}")):
-                return [row]
-        if self._are_plain and case.name.isidentifier() and case.classname in self._by_classname:
-            return []
-        return [self.rows[name] for name in self.names_of(case) if name in self.rows]
+        homes = self._by_classname.get(case.classname)
+        if homes and self._are_plain and case.name.isidentifier():
+            spellings = [f"{home}::{case.name}" for home in homes]
+        else:
+            spellings = self.names_of(case)
+        return [self.rows[name] for name in spellings if name in self.rows]
 
     @cached_property
     def _are_plain(self) -> bool:
-        """Whether every row is a node id without parameters, so that a test can have only one."""
+        """Whether every row is a node id without parameters, so that no other spelling need be tried."""
         return all(".py::" in name and name[-1] != "]" for name in self.rows)
 
     @cached_property

@@ -162,8 +162,10 @@ class Repo:
     @cached_property
     def remote(self) -> str:
         """The remote that holds the target branch: origin, else the first. A server's own repository has none."""
-        if self.bare or self.resolve("refs/remotes/origin/HEAD"):
-            return "" if self.bare else "origin"
+        if self.bare:
+            return ""
+        if self.resolve("refs/remotes/origin/HEAD"):  # which spares starting git
+            return "origin"
         remotes = self.run("remote").split()
         return "origin" if "origin" in remotes else next(iter(remotes), "")
 
