@@ -2,8 +2,8 @@
 
 import pytest
 
-from freezegate import clock, ssh
-from freezegate.formats import trailers
+from freezegate import clock
+from freezegate.review import ssh, trailers
 from world import FROZEN, FROZEN_FILE, POLICY, day
 
 AS_FIRST = ("--author", "First <first@example.com>")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.settings import Settings
-from freezegate.discovery.source import Source
+from freezegate.change.snapshot import Snapshot
+from freezegate.change.suite import discover
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.settings import Settings
+from freezegate.languages.python.source import Source
 from freezegate.ledger import locks
-from freezegate.snapshot import Snapshot
-from freezegate.suite import discover
 
 SOURCE = '''
 import abc, unittest, pytest

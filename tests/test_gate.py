@@ -13,9 +13,9 @@ import pytest
 
 from freezegate import clock
 from freezegate.gate.decision import decide
-from freezegate.gate.log import REF
 from freezegate.git import writing
 from freezegate.git.repo import Repo
+from freezegate.review.log import REF
 from world import FIXTURE, FLAKE, FROZEN, FROZEN_FILE, GOLDEN, PLAIN, PROPERTY, day, junit, moment, token
 
 FLAKY = {FROZEN: "race on list at 2027-01-05T08:00:00Z id=77c0"}

@@ -13,10 +13,11 @@ from hypothesis import strategies as st
 
 from freezegate import limits
 from freezegate.errors import Problem
-from freezegate.formats import codeowners_syntax, policy, policy_schema, trailers
+from freezegate.formats import codeowners_syntax, policy, policy_schema
 from freezegate.formats.codeowners import CodeOwners
 from freezegate.git.tree import parse_raw_diff, parse_tree
 from freezegate.ledger import document, outline, ratchet, schema
+from freezegate.review import trailers
 from world import BASELINE, FROZEN, FROZEN_FILE, LEDGER, POLICY, ROOT, freeze_row, token
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(40))

@@ -112,7 +112,7 @@ def test_a_source_only_commit_imports_no_parser(world):
         ).said
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines()}
     assert "freezegate.change" in imported
-    assert not imported & {"yaml", "pathspec", "git", "freezegate.discovery.source", "json", "argparse"}
+    assert not imported & {"yaml", "pathspec", "git", "freezegate.languages.python.source", "json", "argparse"}
 
 
 def test_gitlab_gets_its_prefix(world):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from freezegate.change import APPROVAL, ERROR, Change, Finding
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, ERROR, Finding
 from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
 from freezegate.ledger import baseline, names

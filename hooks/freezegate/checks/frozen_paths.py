@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from freezegate.change import APPROVAL, Change, Finding
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.ledger import names
 from freezegate.ledger.freezes import Freezes, describe
-from freezegate.snapshot import Snapshot
 from freezegate.text import digest
 
 
@@ -55,7 +56,7 @@ def frozen_pattern(change: Change, path: str) -> str | None:
 
 
 def _frozen_part(path: str, frozen: set[str], snapshot: Snapshot) -> str:
-    from freezegate.discovery.siblings import without_siblings
+    from freezegate.languages.python.siblings import without_siblings
 
     try:
         module = snapshot.module(path) if path.endswith(".py") else None

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate import clock
-from freezegate.change import ERROR, WARNING, Change, Finding
+from freezegate.change.change import Change
+from freezegate.change.finding import ERROR, WARNING, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.formats import policy
 from freezegate.formats.policy import Policy
 from freezegate.ledger import names
 from freezegate.ledger.outline import Row, locked_items
-from freezegate.snapshot import Snapshot
 from freezegate.text import count, quote, some
 
 NOTICE = 7 * clock.DAY

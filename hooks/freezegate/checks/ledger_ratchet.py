@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from freezegate.change import APPROVAL, ERROR, Change, Finding
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, ERROR, Finding
+from freezegate.change.moves import follow_rows, moved
+from freezegate.change.snapshot import Snapshot
 from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
-from freezegate.moves import follow_rows, moved
-from freezegate.snapshot import Snapshot
 
 
 def check(change: Change) -> Iterator[Finding]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from freezegate import limits
-from freezegate.change import APPROVAL, ERROR, WARNING, Change, Finding, Rules
+from freezegate.change.change import Change, Rules
+from freezegate.change.finding import APPROVAL, ERROR, WARNING, Finding
 from freezegate.checks import IDS
 from freezegate.errors import Invalid
 from freezegate.formats import codeowners, policy

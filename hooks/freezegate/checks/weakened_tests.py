@@ -10,12 +10,12 @@ import re
 from collections.abc import Iterator
 
 from freezegate import limits
-from freezegate.change import Change, Finding
-from freezegate.discovery.settings import CONFIG_FILES
+from freezegate.change.change import Change
+from freezegate.change.finding import Finding
 from freezegate.errors import Invalid
+from freezegate.languages.python.settings import CONFIG_FILES
 
 RUNS_COMMANDS = (".yml", ".yaml", ".sh", ".mk", "akefile", "ustfile", "Jenkinsfile", "noxfile.py", "package.json")
-SUPPORT_FOLDERS = {"test", "tests", "testing"}
 SPEAKS_OF_PYTEST = (b"pytest", b"PYTEST_", b"hypothesis")
 
 
@@ -32,7 +32,7 @@ def check(change: Change) -> Iterator[Finding]:
         from freezegate.weakening import commands
 
         yield from commands.findings(change, scripts)
-    support = [path for path in change.paths if path.endswith(".py") and is_support(change, path)]
+    support = [path for path in change.paths if path.endswith(".py") and change.is_support(path)]
     product = [path for path in change.paths.keys() - support if path.endswith(".py") and _names_pytest(change, path)]
     if (
         support
@@ -42,14 +42,6 @@ def check(change: Change) -> Iterator[Finding]:
         from freezegate.weakening import outside
 
         yield from outside.findings(change, support, sorted(product))
-
-
-def is_support(change: Change, path: str) -> bool:
-    """Test code, as against the product."""
-    *folders, name = path.split("/")
-    return (
-        name == "conftest.py" or not SUPPORT_FOLDERS.isdisjoint(folders) or change.rules.target.settings.collects(path)
-    )
 
 
 def _runs_commands(path: str) -> bool:

@@ -1,1 +1,1 @@
-"""The doors build a Change; `verdict` runs the checks on it and applies approvals."""
+"""Each door finds the target and the head, and makes a Proposal of them."""

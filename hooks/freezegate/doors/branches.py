@@ -2,25 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from freezegate.change.snapshot import snapshot_at
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
-from freezegate.git.tree import Tree
-from freezegate.snapshot import Snapshot
+from freezegate.review.target import Branch
 from freezegate.text import in_ci, quote
 
 USUAL_NAMES = ("main", "master", "trunk", "develop")
-
-
-class Branch(NamedTuple):
-    name: str  # empty if the commit was given by other means
-    commit: str | None  # None before the first commit
-    label: str  # how a command can name it
-
-
-def snapshot_at(repo: Repo, commit: str | None) -> Snapshot:
-    return Snapshot(Tree.of(repo, commit))
 
 
 def local(repo: Repo, name: str) -> Branch:

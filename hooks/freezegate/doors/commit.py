@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from freezegate.change import WARNING, Finding
-from freezegate.doors import ci, history, verdict
+from freezegate.change.finding import WARNING, Finding
+from freezegate.doors import ci
 from freezegate.doors import target as targets
-from freezegate.doors.proposal import Proposal
-from freezegate.doors.target import Target
+from freezegate.git import history
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
+from freezegate.review import verdict
+from freezegate.review.proposal import Proposal
+from freezegate.review.target import Target
 
 
 def propose(repo: Repo, base: str | None = None) -> Proposal:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from freezegate import clock
-from freezegate.gate import log
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
+from freezegate.review import log
 
 
 def objection(repo: Repo, old: str | None, new: str | None) -> str | None:

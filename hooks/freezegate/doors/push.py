@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
+from freezegate.change.snapshot import snapshot_at
 from freezegate.doors import range as range_door
-from freezegate.doors.branches import USUAL_NAMES, Branch, likeliest, snapshot_at
-from freezegate.doors.proposal import Proposal
-from freezegate.doors.target import Target, guards
-from freezegate.doors.verdict import Verdict, is_guarded, judge
+from freezegate.doors.branches import USUAL_NAMES, likeliest
+from freezegate.doors.target import guards
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
+from freezegate.review.proposal import Proposal
+from freezegate.review.target import Branch, Target
+from freezegate.review.verdict import Verdict, is_guarded, judge
 from freezegate.text import digest
 
 MOST_ADVICE = 3  # unguarded branches judged in one push, so that a push of many refs stays quick

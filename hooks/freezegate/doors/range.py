@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from freezegate.doors import history
 from freezegate.doors import target as targets
-from freezegate.doors.proposal import Proposal
-from freezegate.doors.target import Target
 from freezegate.errors import Problem
+from freezegate.git import history
 from freezegate.git.repo import IDENTITY, Repo
 from freezegate.git.tree import Tree
+from freezegate.review.proposal import Proposal
+from freezegate.review.target import Target
 
 
 def propose(repo: Repo, base: str | None = None, head: str | None = None, *, target: Target | None = None) -> Proposal:

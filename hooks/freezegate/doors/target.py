@@ -3,29 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
+from freezegate.change.snapshot import snapshot_at
 from freezegate.doors import branches, ci
-from freezegate.doors.branches import Branch, snapshot_at
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
+from freezegate.review.target import Branch, Target
 
 OBJECT_ID = "[0-9a-f]{40}|[0-9a-f]{64}"
-
-
-class Target(NamedTuple):
-    branch: Branch
-    default: Branch  # where the reviewers' keys and the guarded branches come from
-    tip: str | None  # the branch as it is now; `branch.commit` is older when its last push is being judged
-
-    @classmethod
-    def of(cls, branch: Branch, default: Branch) -> Target:
-        return cls(branch, default, branch.commit)
-
-    def rewound_to(self, commit: str | None) -> Target:
-        """The same branch before a push, when the patch must not serve as its own rules."""
-        branch = self.branch._replace(commit=commit, label=(commit or "")[:12])
-        return Target(branch, branch if self.branch.name == self.default.name else self.default, self.tip)
 
 
 def guards(repo: Repo, default: Branch, name: str) -> bool:

@@ -1,3 +1,1 @@
 """The run-time gate: answers, signatures, the decision table and the log."""
-
-LOG_BRANCH = "freezegate/log"

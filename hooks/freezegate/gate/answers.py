@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from freezegate.change import Finding
+from freezegate.change.finding import Finding
 from freezegate.formats.junit import FAILED, Case, Report
 from freezegate.gate import run_findings
 from freezegate.gate.decision import Fixture, Property

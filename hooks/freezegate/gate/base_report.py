@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 
-from freezegate.change import APPROVAL, Finding
-from freezegate.doors import verdict
-from freezegate.doors.proposal import Proposal
+from freezegate.change.finding import APPROVAL, Finding
 from freezegate.formats.junit import SKIPPED, Report
 from freezegate.gate.listing import listed_name
 from freezegate.gate.run_findings import finding
 from freezegate.ledger import names
+from freezegate.review import verdict
+from freezegate.review.proposal import Proposal
 from freezegate.text import count
 from freezegate.weakening.pairs import Pairing
 

@@ -9,12 +9,12 @@ from typing import Any
 
 import pytest
 
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
 from freezegate.ledger import names
 from freezegate.ledger.outline import Row
-from freezegate.snapshot import Snapshot
 from freezegate.text import count, in_ci, printable, quote, raw
 
 LANES = ("property", "fixture", "freeze", "baseline")

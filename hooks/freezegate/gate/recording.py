@@ -7,10 +7,10 @@ import threading
 
 from freezegate.errors import Problem
 from freezegate.gate.decision import Token, decide
-from freezegate.gate.log import Entry, Log
 from freezegate.gate.spending import Wallet
 from freezegate.ledger import tokens
 from freezegate.ledger.outline import Row
+from freezegate.review.log import Entry, Log
 
 ADMIT_WAIT = 2.0  # seconds
 

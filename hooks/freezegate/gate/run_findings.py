@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from freezegate.change import ERROR, Finding
+from freezegate.change.finding import ERROR, Finding
 from freezegate.formats.junit import SKIPPED, Case, Report
 from freezegate.gate.listing import Listing, listed_name
 from freezegate.text import quote

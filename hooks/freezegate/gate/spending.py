@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from freezegate import clock
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Problem
 from freezegate.formats.junit import Case, Failure
 from freezegate.formats.policy import Policy
-from freezegate.gate import LOG_BRANCH, signatures
+from freezegate.gate import signatures
 from freezegate.gate.listing import Listing
-from freezegate.gate.log import Log
 from freezegate.ledger import names, tokens
 from freezegate.ledger.outline import Row
-from freezegate.snapshot import Snapshot
+from freezegate.review import LOG_BRANCH
+from freezegate.review.log import Log
 
 
 class Wallet:

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function, Scope
-from freezegate.discovery.source import Def
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import Def
 from freezegate.weakening.syntax import called, calls, local_function, resolved, truth
 
 ASSERTS = re.compile(r"_?(assert|check|verify|expect).*|fail|raises|warns|\w+_(raises|warns)|\w+match_lines")

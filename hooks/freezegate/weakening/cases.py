@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from freezegate.discovery.scopes import Function
+from freezegate.languages.python.scopes import Function
 from freezegate.text import count
 from freezegate.weakening import mutes
 from freezegate.weakening.pairs import Pair

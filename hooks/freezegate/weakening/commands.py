@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from freezegate import limits
-from freezegate.change import APPROVAL, Change, Finding
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
 from freezegate.text import some
 from freezegate.weakening import options
 

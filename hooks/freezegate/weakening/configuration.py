@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from freezegate.change import APPROVAL, Change, Finding
-from freezegate.discovery.settings import Settings
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
+from freezegate.languages.python.settings import Settings
 from freezegate.text import digest, some
 from freezegate.weakening import options
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import re
 
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function
-from freezegate.discovery.source import is_python
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function
+from freezegate.languages.python.source import is_python
 from freezegate.weakening.syntax import words
 
 COULD_WEAKEN = re.compile(

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from freezegate.discovery.meaning import is_prose, meaning
-from freezegate.discovery.scopes import Function
+from freezegate.languages.python.meaning import is_prose, meaning
+from freezegate.languages.python.scopes import Function
 from freezegate.text import count
 from freezegate.weakening import cases
 from freezegate.weakening.assertions import swallows

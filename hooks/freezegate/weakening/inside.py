@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from freezegate.change import APPROVAL, WARNING, Change, Finding
-from freezegate.discovery.meaning import meaning
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, WARNING, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
+from freezegate.languages.python.meaning import meaning
 from freezegate.text import digest
 from freezegate.weakening import cases, gone, gutted, loosened, muted, mutes, properties, tolerances
 from freezegate.weakening.pairs import Pair, Pairing

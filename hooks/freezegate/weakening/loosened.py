@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from freezegate.discovery.meaning import meaning
+from freezegate.languages.python.meaning import meaning
 from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import called, shown, words
 

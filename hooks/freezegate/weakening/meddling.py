@@ -8,11 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function, Scope
-from freezegate.discovery.source import Def
-from freezegate.snapshot import Snapshot
+from freezegate.change.snapshot import Snapshot
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import Def
 from freezegate.weakening.assertions import swallows
 from freezegate.weakening.mutes import SKIP_CALLS
 from freezegate.weakening.syntax import called, resolved

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Callable
 
-from freezegate.discovery.source import Def
+from freezegate.languages.python.source import Def
 from freezegate.weakening import mutes
 from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import shown, words

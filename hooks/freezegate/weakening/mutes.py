@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function, Scope
-from freezegate.snapshot import Snapshot
+from freezegate.change.snapshot import Snapshot
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function, Scope
 from freezegate.weakening.assertions import swallows
 from freezegate.weakening.syntax import argument, called, resolved, truth
 from freezegate.weakening.version import Version

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 
 from freezegate import limits
-from freezegate.change import APPROVAL, Change, Finding
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function
 from freezegate.weakening.assertions import assertions
 from freezegate.weakening.properties import effort
 from freezegate.weakening.syntax import called, calls, shown

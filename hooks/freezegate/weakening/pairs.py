@@ -10,11 +10,11 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from operator import attrgetter
 
-from freezegate.change import Change
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Scope
+from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Scope
 from freezegate.weakening.assertions import Assertion
 from freezegate.weakening.growth import only_grew
 from freezegate.weakening.matching import matches

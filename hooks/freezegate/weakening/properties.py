@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable
 
-from freezegate.discovery.meaning import meaning
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function
+from freezegate.languages.python.meaning import meaning
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function
 from freezegate.weakening import mutes
 from freezegate.weakening.pairs import Pair
 from freezegate.weakening.syntax import argument, called, calls, resolved

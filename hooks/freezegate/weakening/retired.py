@@ -9,10 +9,9 @@ from functools import cache, cached_property
 from itertools import chain
 
 from freezegate import limits
-from freezegate.change import Change
-from freezegate.checks.weakened_tests import is_support
+from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.snapshot import Snapshot
 from freezegate.weakening.syntax import TERM
 
 # A function, class, parameter, attribute or constant; or a key or flag, which is a string of one word.
@@ -57,7 +56,7 @@ class Retired:
         cut: dict[str, set[str]] = {}
         added: set[str] = set()
         for path in change.paths:
-            if path.endswith(".py") and not is_support(change, path):
+            if path.endswith(".py") and not change.is_support(path):
                 before, after = (set(_text(side, path).split("\n")) for side in (change.base, change.head))
                 removed, written = _code(before - after), _code(after - before)
                 added.update(map(str.strip, written))

@@ -6,8 +6,8 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 
-from freezegate.discovery.module import Module
-from freezegate.discovery.scopes import Function, Scope
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function, Scope
 
 TERM = re.compile(r"\w+(?:-\w+)*")  # a name, or a flag with dashes in it
 

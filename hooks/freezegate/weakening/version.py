@@ -6,9 +6,9 @@ import ast
 from collections import Counter
 from functools import cached_property
 
-from freezegate.discovery.module import Test
-from freezegate.discovery.scopes import Function, Scope
-from freezegate.snapshot import Snapshot
+from freezegate.change.snapshot import Snapshot
+from freezegate.languages.python.module import Test
+from freezegate.languages.python.scopes import Function, Scope
 from freezegate.weakening.assertions import Assertion, assertions
 from freezegate.weakening.syntax import vocabulary, words
 

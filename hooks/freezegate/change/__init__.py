@@ -1,0 +1,1 @@
+"""The values that checks read and return."""

@@ -1,0 +1,102 @@
+"""What a check receives."""
+
+from __future__ import annotations
+
+import time
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from freezegate.change.snapshot import Snapshot
+from freezegate.formats import policy
+from freezegate.formats.codeowners import Requirement
+from freezegate.text import digest, quote
+
+if TYPE_CHECKING:
+    from freezegate.change.suite import Suite
+
+
+class Rules:
+    """What the target branch says. The patch has no say in it."""
+
+    def __init__(self, target: Snapshot, default: Snapshot) -> None:
+        """A target that was cut before adoption takes the default branch's policy."""
+        self.target = target
+        self.policy = (target if target.has_policy else default).policy
+        self.trusted = (default if default.has_policy else target).policy  # for reviewers and guarded branches
+        self.codeowners = target.codeowners(self.policy.codeowners)
+
+    def requirements(self, path: str) -> list[Requirement]:
+        """The owners who must approve a change to the path."""
+        found = [one for one in self.codeowners.requirements(path) if one.approvals]
+        if self.policy.protected_owners is None:
+            return found
+        chosen = {owner.lower() for owner in self.policy.protected_owners}
+        narrowed = (one._replace(owners=tuple(o for o in one.owners if o.lower() in chosen)) for one in found)
+        return [one for one in narrowed if one.owners]
+
+
+class Change:
+    """The net difference between two trees, and the rules to judge it by."""
+
+    def __init__(self, base: Snapshot, head: Snapshot, rules: Rules, origin: str, *, adopting: bool = False) -> None:
+        self.base = base
+        self.head = head
+        self.rules = rules
+        self.origin = origin  # how a command can name the base
+        self.whole = False  # also check what did not change
+        self.adopting = adopting  # the head introduces the policy
+        self.now = time.time()
+        self.paths = dict.fromkeys(base.tree.changed_paths(head.tree))
+
+    @property
+    def policy_changed(self) -> bool:
+        """Whether the patch brings a policy of its own that can be read."""
+        return policy.PATH in self.paths and self.head.has_policy and not self.head.policy_error
+
+    @property
+    def ledger_changed(self) -> bool:
+        return self.base.ledger_path != self.head.ledger_path or self.head.ledger_path in self.paths
+
+    @property
+    def baseline_changed(self) -> bool:
+        return self.base.baseline_path != self.head.baseline_path or self.head.baseline_path in self.paths
+
+    @property
+    def ledger_files(self) -> set[str]:
+        return {path for side in (self.base, self.head) for path in (side.ledger_path, side.baseline_path)}
+
+    @property
+    def bookkeeping_only(self) -> bool:
+        """Whether it changes the ledger, the baseline or the policy, and nothing else."""
+        return bool(self.paths) and self.paths.keys() <= {policy.PATH, *self.ledger_files}
+
+    @cached_property
+    def test_files(self) -> list[str]:
+        """The changed files that pytest collects on the target, or will once this lands."""
+        python = [path for path in self.paths if path.endswith(".py")]
+        return [
+            path for path in python if self.rules.target.settings.collects(path) or self.head.settings.collects(path)
+        ]
+
+    @cached_property
+    def suite(self) -> Suite:
+        from freezegate.change.suite import discover
+
+        return discover(self.head)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest([(path, self.base.state(path), self.head.state(path)) for path in self.paths])
+
+    def verb(self, path: str) -> str:
+        return "added" if not self.base.tree.entry(path) else "changed" if self.head.tree.entry(path) else "removed"
+
+    def undo(self, path: str) -> str:
+        """The command that puts a file back."""
+        word = quote(":(literal)" + path if path.startswith(":") or set(path) & set("*?[\\") else path)
+        return f"git checkout {quote(self.origin)} -- {word}" if self.base.tree.entry(path) else f"git rm -f -- {word}"
+
+    def is_support(self, path: str) -> bool:
+        *folders, name = path.split("/")
+        in_tests = not {"test", "tests", "testing"}.isdisjoint(folders)
+        return name == "conftest.py" or in_tests or self.rules.target.settings.collects(path)

@@ -1,0 +1,36 @@
+"""What a check returns."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from freezegate.change.snapshot import Snapshot
+
+ERROR, APPROVAL, WARNING = "error", "approval", "warning"
+
+
+class Finding(NamedTuple):
+    rule: str
+    level: str
+    subject: str
+    message: str
+    fix: str
+    path: str = ""  # the file that holds the subject
+    value: Callable[[Snapshot], str] | None = None  # the subject's value in any tree; by default, that file's
+    line: int = 0
+    # The verdict fills these in.
+    check: str = ""
+    before: str = ""
+    after: str = ""
+
+    def value_in(self, snapshot: Snapshot) -> str:
+        return self.value(snapshot) if self.value else snapshot.state(self.path)
+
+    @property
+    def yields_to_incident(self) -> bool:
+        return self.rule in ("expired", "over-cap") and self.level == ERROR
+
+    @property
+    def excusable(self) -> bool:
+        return self.level == APPROVAL or self.yields_to_incident

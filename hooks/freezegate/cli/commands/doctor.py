@@ -1,0 +1,162 @@
+"""`freezegate doctor`: is every door really closed?"""
+
+from __future__ import annotations
+
+import glob
+import os
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from freezegate import limits
+from freezegate.change.change import Rules
+from freezegate.change.finding import ERROR, WARNING, Finding
+from freezegate.change.snapshot import Snapshot, snapshot_at
+from freezegate.checks import IDS
+from freezegate.checks.protected_paths import why_protected
+from freezegate.cli.commands import install_server
+from freezegate.cli.output.report import report
+from freezegate.cli.setup import first_policy, keys
+from freezegate.doors import ci, target
+from freezegate.doors.stage import is_installed
+from freezegate.errors import Problem
+from freezegate.formats import policy, precommit_config
+from freezegate.git.repo import Repo
+from freezegate.git.tree import WorkTree
+from freezegate.review import LOG_BRANCH, ssh
+from freezegate.review.log import Log
+from freezegate.review.verdict import Verdict
+from freezegate.text import count, in_ci, quote, some
+
+Ailment = tuple[str, str, str, str]  # level, subject, what is wrong, the fix
+
+
+def run(args: Namespace) -> int:
+    repo = Repo(args.server or ".")
+    branch = target.find(repo, build=ci.Build()).default
+    landed, here = snapshot_at(repo, branch.commit), Snapshot(WorkTree(repo))
+    here = landed if repo.bare else here
+    rules = Rules(landed, landed) if landed.has_policy and not landed.policy_error else Rules(here, here)
+    examinations = {
+        "policy": _policy(landed, here, branch.label),
+        "hooks": () if repo.bare else _hooks(repo, here),
+        "server": _server(repo),
+        "reviewers": _reviewers(rules),
+        "ci": _ci(rules),
+        "keys": _keys(repo, rules),
+        "log": _log(repo, rules),
+    }
+    found = [
+        Finding(name, level, subject, message, fix, check=name)
+        for name, ailments in examinations.items()
+        for level, subject, message, fix in ailments
+    ]
+    errors = sum(finding.level == ERROR for finding in found)
+    title = f"{count(errors, 'problem')}, {count(len(found) - errors, 'warning')}" if found else "every door is closed"
+    return report(Verdict(found), args.format, title)
+
+
+def _policy(landed: Snapshot, here: Snapshot, label: str) -> Iterator[Ailment]:
+    if not landed.has_policy:
+        fix = f"commit it and land it on {label}" if here.has_policy else "freezegate init"
+        yield ERROR, policy.PATH, f"is not on {label}, so a patch can bring its own rules", fix
+    elif error := landed.policy_error or landed.ledger_error:
+        yield ERROR, label, error, "land a repair; if the server refuses it, see `freezegate override --help`"
+
+
+def _hooks(repo: Repo, here: Snapshot) -> Iterator[Ailment]:
+    path = precommit_config.PATH
+    config = precommit_config.parse(here.tree.read(path, limits.CONFIG), ("freezegate", *IDS))
+    for stage in ("pre-commit", "commit-msg"):
+        running = {hook.id for hook in config.hooks if stage in hook.stages}
+        if "freezegate" not in running and (absent := [check for check in IDS if check not in running]):
+            fix = "add the hook `freezegate`, as `freezegate init` does"
+            yield ERROR, path, f"does not run {some(absent, 6)} at {stage}", fix
+        if not in_ci() and not is_installed(repo, stage):
+            yield ERROR, stage, "this hook is not installed in this clone", f"pre-commit install --hook-type {stage}"
+    if not in_ci() and not repo.config("merge.freezegate.driver"):
+        fix = "freezegate init"
+        yield WARNING, "merge driver", "is not set in this clone, so parallel ledger edits may conflict", fix
+
+
+def _server(repo: Repo) -> Iterator[Ailment]:
+    url = repo.config(f"remote.{repo.remote}.url") if repo.remote else ""
+    place = os.path.join(repo.top, unquote(url[7:]) if url.startswith("file://") else url)
+    if not url and not repo.bare:
+        yield WARNING, "remote", "there is none, so --no-verify meets no other door", "git remote add origin URL"
+    elif "github.com" in url:
+        yield WARNING, repo.remote, "github.com has no server hook", "import the rulesets in examples/github"
+    elif not os.path.isdir(place):
+        yield WARNING, repo.remote, "its hook cannot be seen from here", "there: freezegate doctor --server BARE-REPO"
+    elif not (server := Repo(place, cached=False)).bare or not install_server.is_installed(server):
+        yield ERROR, place, "has no freezegate pre-receive hook", f"freezegate install-server {quote(place)}"
+    elif not server.head():
+        yield WARNING, place, "its HEAD names no branch", f"git -C {quote(place)} symbolic-ref HEAD refs/heads/BRANCH"
+
+
+def _reviewers(rules: Rules) -> Iterator[Ailment]:
+    given, edit = rules.trusted, f"edit reviewers in {policy.PATH}"
+    able = [one for one in given.reviewers if one.keys or not given.signed]
+    if given.exists and not able:
+        yield ERROR, "reviewers", "nobody can approve anything", edit
+    elif len(able) == 1 and not given.self_approval:
+        yield WARNING, able[0].email, "is the only reviewer, so nobody can approve their work", edit
+    if not given.signed:
+        fix = "use `approval: signed`"
+        yield WARNING, "approval: trailer", "anyone can type a trailer, unless the host vouches for it", fix
+    counted = [owner.lower() for owner in rules.policy.protected_owners or ()]
+    for owner in sorted(rules.codeowners.named_owners()):
+        counts = rules.policy.protected_owners is None or owner.lower() in counted
+        if counts and not any(one.speaks_for((owner,)) for one in able):
+            fix = f"add it to a reviewer's handles in {policy.PATH}"
+            yield WARNING, owner, "no reviewer speaks for this owner, so any reviewer may", fix
+    for doubt in rules.codeowners.doubts:
+        yield WARNING, rules.codeowners.path, doubt, f"edit {rules.codeowners.path}"
+
+
+def _ci(rules: Rules) -> Iterator[Ailment]:
+    tree = rules.target.tree
+    folders = tuple(folder + "/" for folder in first_policy.CI_FOLDERS)
+    paths = [
+        path
+        for path, entry in tree.files().items()
+        if entry.is_file and (path.startswith(folders) or path in first_policy.CI_FILES)
+    ]
+    for path in paths:
+        if not why_protected(rules, path):
+            fix = f"add /{path} to protected_paths in {policy.PATH}"
+            yield ERROR, path, "is not protected, so a patch could switch the checks off", fix
+    texts = (tree.read(path, limits.SOURCE) or b"" for path in paths)
+    if not any(word in text for text in texts for word in (b"pre-commit", b"prek", b"freezegate")):
+        yield WARNING, "CI", "no CI file runs the hooks", "add the step `pre-commit run --all-files`"
+
+
+def _keys(repo: Repo, rules: Rules) -> Iterator[Ailment]:
+    """Tries each reviewer's key through the agent, and every private key in the usual places."""
+    usual = [*glob.glob(os.path.expanduser("~/.ssh/*")), os.path.expanduser(repo.config("freezegate.key"))]
+    opened = ((path, ssh.keygen("-y", "-P", "", "-f", path)) for path in usual if os.path.isfile(path))
+    unlocked = {ssh.bare(done.stdout.decode()): path for path, done in opened if not done.returncode}
+    for reviewer in rules.trusted.reviewers:
+        for key in map(ssh.bare, reviewer.keys):
+            with tempfile.NamedTemporaryFile("w", suffix=".pub") as public:
+                print(key, file=public, flush=True)
+                if key in unlocked and keys.signs_unattended(unlocked[key]):
+                    fix = f"ssh-keygen -p -f {quote(unlocked[key])}"
+                    yield ERROR, reviewer.email, f"{unlocked[key]} signs with no passphrase or touch", fix
+                elif keys.signs_unattended(public.name):
+                    fix = "ssh-add -d KEY, or add it with ssh-add -c KEY"
+                    yield ERROR, reviewer.email, "ssh-agent signs with this key for anyone who asks", fix
+
+
+def _log(repo: Repo, rules: Rules) -> Iterator[Ailment]:
+    try:
+        log = Log(repo).open()
+    except Problem as problem:
+        yield ERROR, LOG_BRANCH, str(problem), "restore the branch, or the connection to the remote"
+        return
+    for key, token in ({} if rules.target.ledger_error else rules.target.tokens).items():
+        if not log.knows(key):
+            level = ERROR if "log_tip" in token else WARNING
+            fix = "restore the branch, or run `freezegate mint` again"
+            yield level, f"token {key}", f"{LOG_BRANCH} has no record of its minting", fix

@@ -1,0 +1,85 @@
+"""`freezegate explain`: before an edit, whether a path is frozen or protected, why, and by whom."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import Namespace
+from typing import Any
+
+from freezegate.change.change import Change
+from freezegate.checks.frozen_paths import frozen_pattern, frozen_set
+from freezegate.checks.protected_paths import HOOK_CONFIG, why_protected
+from freezegate.cli.commands.workspace import from_top
+from freezegate.cli.output.text import say
+from freezegate.doors import commit
+from freezegate.errors import Problem
+from freezegate.git.repo import Repo
+from freezegate.ledger import names
+from freezegate.ledger.freezes import Freezes, describe
+from freezegate.ledger.outline import locked_items
+from freezegate.text import decoded
+
+
+def run(args: Namespace) -> int:
+    repo = Repo()
+    change = commit.propose(repo, args.base).change
+    freezes = frozen_set(change)
+    answers = [explain(change, freezes, path) for path in _paths(repo, args.paths)]
+    doubts = change.rules.codeowners.doubts
+    if args.format == "json":
+        print(json.dumps({"paths": answers, "notes": doubts}))
+    else:
+        say(*(line for answer in answers for line in _lines(answer)), *(f"note: {doubt}" for doubt in doubts[:10]))
+    return 0
+
+
+def explain(change: Change, freezes: Freezes, path: str) -> dict[str, Any]:
+    frozen = [
+        f"it holds {describe(row)}: {row.get('reason')}"
+        + (" (its other tests may change)" * (row.get("scope") == "test"))
+        for row in freezes.holding(path)
+    ]
+    if pattern := frozen_pattern(change, path):
+        frozen.append(f"the policy freezes {pattern}")
+    protected = why_protected(change.rules, path)
+    why = [*frozen, protected] if protected else frozen[:]
+    locked = False
+    for row in change.head.outline.rows_at(path):
+        if path in map(names.file_of, locked_items(row)):
+            locked = True
+            why.append(f"the lock of {row['name']} covers {'it' if path in locked_items(row) else 'a test in it'}")
+        elif row.get("lane") == "property":
+            why.append(f"{row['name']} is a property, whose code changes only with approval")
+    if path == HOOK_CONFIG:
+        why.append("removing or narrowing freezegate's hook needs approval")
+    owners = [owner for requirement in change.rules.codeowners.requirements(path) for owner in requirement.owners]
+    return {
+        "path": path,
+        "frozen": bool(frozen),
+        "protected": bool(protected),
+        "locked": locked,
+        "owners": list(dict.fromkeys(owners)),
+        "why": why,
+    }
+
+
+def _paths(repo: Repo, words: list[str]) -> list[str]:
+    piped = decoded(sys.stdin.buffer.read()) if "-" in words else ""
+    lines = piped.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    typed = [path for word in words for path in (lines if word == "-" else [word])]
+    at_top = os.path.samefile(".", repo.top)
+    paths = [path if at_top and _is_plain(path) else from_top(repo, path) for path in typed if path]
+    if outside := next((path for path in paths if path.startswith("../")), None):
+        raise Problem(f"{outside} is outside this repository")
+    return paths
+
+
+def _is_plain(path: str) -> bool:
+    return path[0] != "/" and path[-1] != "/" and "./" not in path and "//" not in path and "\\" not in path
+
+
+def _lines(answer: dict[str, Any]) -> list[str]:
+    states = [state for state in ("frozen", "protected", "locked") if answer[state]]
+    return [f"{answer['path']}: {', '.join(states) or 'free to edit'}", *(f"  {why}" for why in answer["why"][:10])]

@@ -1,0 +1,136 @@
+"""`freezegate gate`: the hooks' checks, the properties, the fixtures, and only then the tokens."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import Any
+
+from freezegate import clock
+from freezegate.change.finding import WARNING, Finding
+from freezegate.change.snapshot import Snapshot, snapshot_at
+from freezegate.checks.frozen_paths import edits_only_frozen_paths
+from freezegate.cli.output.report import report
+from freezegate.doors import range as range_door
+from freezegate.errors import Problem
+from freezegate.formats import junit
+from freezegate.formats.junit import Report
+from freezegate.gate import answers, recording, run_findings, runner
+from freezegate.gate.answers import Run
+from freezegate.gate.decision import EXIT_CODES, REGENERABLE, Decision, decide
+from freezegate.gate.listing import Listing
+from freezegate.gate.spending import Wallet
+from freezegate.git.repo import Repo
+from freezegate.ledger.outline import Row
+from freezegate.review import verdict
+from freezegate.review.log import Entry, Log
+from freezegate.review.verdict import Verdict
+from freezegate.text import count
+
+USUAL_TIMEOUT = 1800
+
+
+def run(args: Namespace) -> int:
+    gate = Gate(args)
+    decision = gate.decide()
+    entry: Entry = gate.entry | decision._asdict() | {"regenerable": decision.reason in REGENERABLE}
+    log = Log(gate.repo)
+    if gate.fitting and all(gate.fitting):
+        entry = recording.spend(log, entry, gate.wallet, gate.fitting)
+        gate.notes += [f"token {key[:16]} has {count(left, 'replay')} left" for key, left in entry["left"].items()]
+    elif written := recording.note(log, entry):
+        entry = written
+    else:
+        gate.notes.append("this decision is not on the log, which could not be written in time")
+    if entry["action"] == "hold":
+        gate.notes.append("a hold is not a merge: run the gate again")
+    if entry["action"] == "reject":
+        gate.notes.append("regenerable: yes" if entry["regenerable"] else "regenerable: no")
+    answers_given = ", ".join(f"{field} {entry[field] or 'not run'}" for field in ("property", "fixture"))
+    title = f"{entry['action']} ({entry['reason']}): {answers_given}"
+    report(Verdict(gate.findings, notes=gate.notes, ask=gate.ask), args.format, title, **entry)
+    return EXIT_CODES[entry["action"]]
+
+
+class Gate:
+    """One pass through the steps. It gathers what they find, and stops at the first that decides."""
+
+    def __init__(self, args: Namespace) -> None:
+        self.args = args
+        self.repo = Repo()
+        self.proposal = range_door.propose(self.repo, args.base)
+        if not verdict.is_guarded(self.proposal):
+            raise Problem("there is no policy or ledger here; run `freezegate init`")
+        change = self.proposal.change
+        self.commands: dict[str, Any] = change.rules.policy.gate
+        self.seconds = args.timeout or self.commands.get("timeout", USUAL_TIMEOUT)
+        # The ledger beside the code that runs: a stale branch cannot run a property that the target has gained.
+        checked_out = Snapshot(self.proposal.staged or change.head.tree, change.rules.target)
+        self.here = checked_out if checked_out.has_ledger else change.head
+        self.wallet = Wallet(snapshot_at(self.repo, self.proposal.target.tip), change.rules.policy)
+        self.findings: list[Finding] = []
+        self.notes: list[str] = []
+        self.ask = ""
+        self.fitting: list[list[Row]] = []  # for each failure of the fixture run
+        self.entry: Entry = {"kind": "decision", "time": clock.stamp(change.now), "patch_id": change.fingerprint}
+        self.entry |= dict.fromkeys(("property", "fixture", "token_signature"))
+        self.entry["only_frozen"] = edits_only_frozen_paths(change)
+
+    def decide(self) -> Decision:
+        checked = verdict.judge(self.proposal)
+        unmade = [finding for finding in checked.findings if finding.rule == "lock-missing"]
+        if self._refuses(checked._replace(findings=[one for one in checked.findings if one not in unmade])):
+            return Decision("reject", "checks-refused")
+        listing = Listing(self.here.rows, self.here.baseline)
+        properties = self._property_run()
+        property, found = answers.property_answer(properties, listing)
+        self.entry["property"] = property
+        self.findings += found
+        if property != "pass":
+            return decide(property, None, [])
+        if failed := self._failed_lint():
+            return Decision("reject", failed)
+        fixtures = self._run("fixture", "fixture", "freeze", "baseline")
+        fixture, found = answers.fixture_answer(fixtures, listing)
+        self.entry["fixture"] = fixture = "missing" if unmade else fixture
+        self.findings += unmade + found
+        both = Report(properties.report.cases + fixtures.report.cases, [])
+        if not fixtures.trouble and self._refuses(self._about_the_runs(both, listing)) and fixture != "missing":
+            return Decision("reject", "tests-refused")
+        if fixture == "mismatch":
+            failing = run_findings.failing(fixtures.report)
+            self.fitting = [tokens for case in failing for tokens in self.wallet.fitting(case, listing)]
+        return decide(property, fixture, ["live" if tokens else "none" for tokens in self.fitting])
+
+    def _refuses(self, result: Verdict) -> bool:
+        self.findings += result.findings
+        self.notes += result.notes
+        self.ask = result.ask
+        return any(finding.level != WARNING for finding in result.findings)
+
+    def _property_run(self) -> Run:
+        if self.here.outline.counts["property"]:
+            return self._run("property", "property")
+        self.notes.append("the ledger has no property, so the property answer is a vacuous pass")
+        return Run(runner.from_reports(self.args.property_report).report)
+
+    def _run(self, name: str, *lanes: str) -> Run:
+        if reports := getattr(self.args, f"{name}_report"):
+            return runner.from_reports(reports)
+        command = self.commands.get(name) or runner.pytest_for(*lanes)
+        nothing_else = self.here.outline.counts["property"] == len(self.here.rows) > 0 and not self.here.baseline
+        return runner.run_tests(command, self.repo.top, self.seconds, may_be_empty=name == "fixture" and nothing_else)
+
+    def _failed_lint(self) -> str | None:
+        """The reason code of a failed lint command; one that cannot be regenerated comes first."""
+        lint = self.commands.get("lint", {})
+        failed = [code for code in lint if runner.execute(lint[code], self.repo.top, self.seconds) != 0]
+        self.findings += [run_findings.finding("lint", code, "this lint command failed", lint[code]) for code in failed]
+        return min(failed, key=lambda code: code in REGENERABLE, default=None)
+
+    def _about_the_runs(self, both: Report, listing: Listing) -> Verdict:
+        found = [*run_findings.unrun(both, listing, ["freeze"]), *run_findings.anonymous(both, listing)]
+        if self.args.base_report:
+            from freezegate.gate.base_report import stopped
+
+            found += stopped(self.proposal, junit.read(self.args.base_report), both)
+        return verdict.settle(self.proposal, found)

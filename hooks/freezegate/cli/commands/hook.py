@@ -1,0 +1,105 @@
+"""`freezegate hook`: the commit door inside a commit, and the range door anywhere else."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from freezegate import limits
+from freezegate.change.finding import ERROR
+from freezegate.checks import IDS
+from freezegate.cli.output.report import report
+from freezegate.doors import ci, commit, target
+from freezegate.git.repo import Repo
+from freezegate.review import verdict
+from freezegate.review.proposal import Proposal
+from freezegate.review.verdict import Verdict
+from freezegate.text import decoded
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+HOW_TO_PROPOSE = "to commit this for a reviewer to see, add the trailer `Review-requested: <reason>`"
+
+
+def run(args: Namespace) -> int:
+    return hook(args.checks, args.message_file)
+
+
+def hook(checks: Sequence[str], message_file: str | None = None) -> int:
+    repo = Repo()
+    if message_file or "GIT_INDEX_FILE" in os.environ:
+        return _commit(repo, checks, message_file)
+    return _range(repo, checks or IDS)
+
+
+def _commit(repo: Repo, checks: Sequence[str], message_file: str | None) -> int:
+    proposal = commit.propose(repo)
+    found = commit.findings(proposal, checks or IDS)
+    if not any(finding.excusable for finding in found):
+        result = verdict.settle(proposal, found)
+        return report(result) if result.findings or result.notes else 0
+    from freezegate.doors import stage
+    from freezegate.review import trailers
+
+    now = stage.Stage("commit-msg", message_file) if message_file else stage.current()
+    message = trailers.as_committed(_read(now.message_file)) if now.message_file else ""
+    result = verdict.settle(proposal, found, message)
+    if not _awaits_review(result):
+        return report(result)
+    if not now.message_file:
+        if stage.message_stage_follows(repo, now, checks[0] if checks else "freezegate"):
+            return _let_through(Verdict([]), "approval is needed; the commit-msg stage will look for it")
+        note = f"{HOW_TO_PROPOSE}, which needs `pre-commit install --hook-type commit-msg`"
+    elif not repo.remote and target.guards(repo, proposal.target.default, repo.branch):
+        note = f"with no remote, a commit on {repo.branch} becomes the rules; propose it on another branch"
+    elif trailers.requests_review(message):
+        return _let_through(result, "review requested; CI and the server refuse this until it is approved")
+    else:
+        note = HOW_TO_PROPOSE
+    return report(result._replace(notes=[*result.notes, note]))
+
+
+def _range(repo: Repo, checks: Sequence[str]) -> int:
+    """A ref's previous tip is the target only when that ref is guarded."""
+    from freezegate.doors import range as range_door
+
+    before, head = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
+    pushed = os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "").removeprefix("refs/heads/")
+    build = ci.build()
+    if pushed:
+        build, head = ci.Build(pushed=pushed), head or os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
+    found = target.find(repo, build=build)
+    if before and not build.target:
+        given = target.find(repo, before, build)
+        name = pushed or given.branch.name or build.pushed or repo.branch
+        if name and target.guards(repo, found.default, name):
+            found = given if given.branch.name else found.rewound_to(given.branch.commit)
+    proposal = range_door.propose(repo, head=head, target=found)
+    result = verdict.judge(proposal, checks)
+    if pushed and _awaits_review(result) and _is_proposed(proposal, pushed):
+        return _let_through(result, "review requested; CI and the server refuse this until it is approved")
+    return report(result)
+
+
+def _is_proposed(proposal: Proposal, branch: str) -> bool:
+    from freezegate.review import trailers
+
+    requested = any(trailers.requests_review(one.message) for one in proposal.commits)
+    return requested and not target.guards(proposal.repo, proposal.target.default, branch)
+
+
+def _awaits_review(result: Verdict) -> bool:
+    return result.refused and all(finding.excusable or finding.level != ERROR for finding in result.findings)
+
+
+def _let_through(result: Verdict, why: str) -> int:
+    report(result, title=why)
+    return 0
+
+
+def _read(path: str) -> str:
+    limits.check_size("the commit message", os.path.getsize(path), limits.MESSAGE)
+    with open(path, "rb") as stream:
+        return decoded(stream.read())

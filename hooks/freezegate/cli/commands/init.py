@@ -1,0 +1,143 @@
+"""`freezegate init`: adopt a repository. It only adds, so running it twice is harmless."""
+
+from __future__ import annotations
+
+import os
+import re
+from argparse import Namespace
+
+from freezegate import files, limits
+from freezegate.change.snapshot import Snapshot
+from freezegate.change.suite import discover
+from freezegate.checks import IDS
+from freezegate.cli.output.text import say
+from freezegate.cli.setup import first_policy, keys, source
+from freezegate.doors import ci, target
+from freezegate.errors import Problem
+from freezegate.formats import policy, policy_schema, precommit_config, precommit_edit
+from freezegate.formats.policy import Policy, Reviewer
+from freezegate.git import writing
+from freezegate.git.repo import Repo
+from freezegate.git.tree import WorkTree
+from freezegate.ledger import baseline, document
+from freezegate.review import ssh
+from freezegate.text import count, raw, some
+
+NEXT = (
+    "",
+    "Next:",
+    '  pre-commit install && git commit -m "Adopt freezegate"',
+    "  in CI:          pre-commit run --all-files",
+    "  on the server:  freezegate install-server BARE-REPO",
+    "  then:           freezegate doctor",
+)
+
+
+def run(args: Namespace) -> int:
+    repo = Repo()
+    if repo.bare:
+        raise Problem("init needs a working copy; for a server, run `freezegate install-server`")
+    here = Snapshot(WorkTree(repo))
+    _ = here.policy, here.ledger  # an unreadable one stops us before anything is written
+    new: dict[str, bytes] = {}
+    notes: list[str] = []
+    tests = _baseline(here, args, new, notes)
+    _hook_config(here, args, new, notes)
+    _merge_driver(here, new)
+    if not here.has_ledger:
+        new[here.ledger_path] = document.dump(document.empty())
+    if not here.has_policy:
+        new[policy.PATH] = _policy(here, args, tests, notes)
+        notes += _about_owners(here, Policy(policy_schema.parse(new[policy.PATH])))
+    files.write({os.path.join(repo.top, path): data for path, data in new.items()})
+    repo.run("config", "merge.freezegate.driver", f"{source.command()} merge-driver %O %A %B %P")
+    if args.key and os.path.isfile(private := os.path.abspath(os.path.expanduser(args.key)).removesuffix(".pub")):
+        repo.run("config", "freezegate.key", private)
+    if not new:
+        say("freezegate: this repository is set up already; `freezegate doctor` checks the rest")
+        return 0
+    writing.stage(repo, list(new))
+    say(f"freezegate: wrote and staged {', '.join(sorted(new))}", *(f"  {note}" for note in notes))
+    say(*NEXT if policy.PATH in new else ())
+    return 0
+
+
+def _baseline(here: Snapshot, args: Namespace, new: dict[str, bytes], notes: list[str]) -> int:
+    """Gives the size of the suite."""
+    exists = here.tree.entry(here.baseline_path)
+    if exists and here.has_policy and not (args.collect or args.report):
+        return 0
+    suite = discover(here)
+    seen = [] if exists and here.has_policy else [*suite.ids, *suite.unreadable]
+    if args.collect or args.report:
+        from freezegate.cli.setup import run_time_tests
+
+        seen += run_time_tests.unseen(here, suite.ids, args.collect, args.report)
+    lines = here.baseline | {baseline.line_for(test_id) for test_id in seen if not here.outline.rows_for(test_id)}
+    if lines != here.baseline or not exists:
+        new[here.baseline_path] = baseline.dump(lines)
+        notes.append(f"the baseline has {count(len(lines), 'existing test')}; each new test needs a lane")
+        if not args.collect and suite.ids:
+            notes.append("if tests are generated, or inherited from other files, also run `freezegate init --collect`")
+    if suite.unreadable:
+        notes.append(f"no test can be read in {some(suite.unreadable.values())}")
+    return max(len(suite.ids), len(lines))
+
+
+def _hook_config(here: Snapshot, args: Namespace, new: dict[str, bytes], notes: list[str]) -> None:
+    old = here.tree.read(precommit_config.PATH, limits.CONFIG) or b""
+    configured = precommit_config.parse(old, ("freezegate", *IDS)).hooks
+    entry = None if configured else source.hook_entry(here.tree.repo, args.source)
+    if (edited := precommit_edit.with_hook(old, entry)) != old:
+        new[precommit_config.PATH] = edited
+    if entry and not source.is_portable(entry):
+        notes.append(f"the hook installs from this machine; for others, put a git URL in {precommit_config.PATH}")
+
+
+def _merge_driver(here: Snapshot, new: dict[str, bytes]) -> None:
+    old = here.tree.read(".gitattributes", limits.CONFIG) or b""
+    if b"merge=freezegate" not in old:
+        lines = (
+            f"/{path.replace(' ', '[[:space:]]')} merge=freezegate\n" for path in (here.ledger_path, here.baseline_path)
+        )
+        new[".gitattributes"] = old + (b"\n" if old and not old.endswith(b"\n") else b"") + raw("".join(lines))
+
+
+def _policy(here: Snapshot, args: Namespace, tests: int, notes: list[str]) -> bytes:
+    repo = here.tree.repo
+    match = re.fullmatch(
+        r"\s*([^<>]*[^<>\s])\s*<([^<>\s]+@[^<>\s]+)>\s*",
+        args.reviewer or f"{repo.config('user.name')} <{repo.config('user.email')}>",
+    )
+    if not match:
+        raise Problem('name the first reviewer: --reviewer "First Reviewer <first@example.com>"')
+    key = args.key or (args.approval == "signed" and keys.dedicated_key(match[2], args.passphrase_file))
+    handles = [handle if "@" in handle else "@" + handle for handle in args.handle]
+    reviewer = Reviewer(match[1], match[2], handles, [ssh.public_key(os.path.expanduser(key))] if key else [])
+    authors = repo.run("rev-list", "-n200", "--no-commit-header", "--format=%aE", "HEAD") if repo.head() else ""
+    alone = args.self_approval or len({author for author in authors.lower().split() if "[bot]" not in author}) <= 1
+    try:
+        branch = target.find(repo, build=ci.Build()).default.name
+    except Problem:
+        branch = repo.branch
+    budget = first_policy.budget_for(tests, here.outline.counts)
+    notes.append(f"guarding {branch or 'main'}; caps: {', '.join(f'{cap} {lane}' for lane, cap in budget.items())}")
+    if alone:
+        notes.append("self_approval is on, as for a team of one: a reviewer may approve their own work")
+    else:
+        notes.append("the history has several authors, so nobody may approve their own work")
+        notes.append(f"before you commit, add a second reviewer to {policy.PATH}, or set self_approval: true there")
+    return first_policy.text(here, reviewer, branch or "main", args.approval, alone, budget).encode()
+
+
+def _about_owners(here: Snapshot, rules: Policy) -> list[str]:
+    owners = here.codeowners(rules.codeowners)
+    if not owners.path:
+        return ["there is no CODEOWNERS file, so it protects 0 files"]
+    paths = here.tree.files()
+    owned = sum(any(one.approvals for one in owners.requirements(path)) for path in paths)
+    return [
+        f"{owners.path} protects {owned:,} of {count(len(paths), 'file')}: a change to one needs `freezegate approve`",
+        f"to narrow that, list the owners that count under protected_owners in {policy.PATH} ([] for none)",
+        *owners.doubts[:5],
+    ]

@@ -1,0 +1,91 @@
+"""`freezegate install-server`: put the pre-receive hook in a bare repository, beside whatever is there."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+from argparse import Namespace
+
+from freezegate import files
+from freezegate.cli.output.text import say
+from freezegate.cli.setup import server_script
+from freezegate.errors import Problem
+from freezegate.git.repo import Repo
+
+KEPT = ("pre-receive.before-freezegate", "before-freezegate/pre-receive")
+
+
+def run(args: Namespace) -> int:
+    repo = bare_repository(args.repository)
+    if not shutil.which("ssh-keygen"):
+        raise Problem("the hook verifies approvals with ssh-keygen, which is not on PATH; install OpenSSH 8.2 or later")
+    hooks = repo.hooks_dir()
+    script = os.path.join(hooks, "pre-receive")
+    kept = None
+    if _runs_a_folder(hooks):
+        script = os.path.join(hooks, "pre-receive.d", "freezegate")
+    else:
+        if os.path.lexists(script) and not _is_ours(script):
+            _keep(hooks, script)
+        kept = next((name for name in KEPT if os.path.lexists(os.path.join(hooks, name))), None)
+    files.write({script: server_script.installed(kept)}, 0o755)
+    say(f"freezegate: installed {script}", *([f"  the hook that was there runs after it, as {kept}"] if kept else []))
+    if not kept and (trial := subprocess.run([script], input=b"", capture_output=True, env={}, check=False)).returncode:
+        raise Problem(
+            f"the hook does not start, so it would refuse every push: {trial.stderr.decode(errors='replace')}"
+        )
+    return 0
+
+
+def bare_repository(path: str) -> Repo:
+    repo = Repo(path, cached=False) if os.path.isdir(path) else None
+    if not repo or not repo.bare or not os.path.samefile(repo.git_dir, path):
+        raise Problem(f"{path} is not a bare repository; name the server's NAME.git folder")
+    return repo
+
+
+def is_installed(repo: Repo) -> bool:
+    hooks = repo.hooks_dir()
+    script = os.path.join(hooks, "pre-receive.d/freezegate" if _runs_a_folder(hooks) else "pre-receive")
+    return _is_ours(script) and os.access(script, os.X_OK)
+
+
+def _runs_a_folder(hooks: str) -> bool:
+    """Whether the host's own pre-receive runs everything in pre-receive.d."""
+    script = os.path.join(hooks, "pre-receive")
+    return (
+        os.path.isdir(script + ".d")
+        and os.access(script, os.X_OK)
+        and not _is_ours(script)
+        and bool(re.search(rb"\.d\b", _text(script)))
+    )
+
+
+def _keep(hooks: str, script: str) -> None:
+    """Under a new name in the same folder, unless it acts on its own name. There is never a moment with no hook."""
+    by_name = re.search(rb"basename|\$\{0##", _text(script))
+    kept = os.path.join(hooks, KEPT[bool(by_name)])
+    if any(os.path.lexists(os.path.join(hooks, name)) for name in KEPT):
+        raise Problem(
+            f"{script} has replaced freezegate's hook, and an earlier one is kept beside it; merge the two first"
+        )
+    os.makedirs(os.path.dirname(kept), exist_ok=True)
+    if os.path.islink(script):
+        os.symlink(os.path.realpath(script), kept)
+    else:
+        shutil.copy2(script, kept)
+    for neighbour in set(os.listdir(hooks)) - {"pre-receive", "before-freezegate"} if by_name else ():
+        os.symlink(os.path.join("..", neighbour), os.path.join(os.path.dirname(kept), neighbour))
+
+
+def _is_ours(script: str) -> bool:
+    return server_script.MARK.encode() in _text(script)
+
+
+def _text(script: str) -> bytes:
+    if not os.path.isfile(script):
+        return b""
+    with open(script, "rb") as stream:
+        return stream.read(65536)

@@ -1,0 +1,88 @@
+"""`freezegate pre-receive`: refuse on guarded branches, advise on the others."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from freezegate.cli.output import text
+from freezegate.doors.push import MOST_ADVICE, Refusal, Server, Update, parse_updates
+from freezegate.errors import Invalid, Problem
+from freezegate.git.repo import Repo
+from freezegate.review import LOG_BRANCH
+from freezegate.text import count, decoded, printable
+
+if TYPE_CHECKING:
+    from argparse import Namespace
+
+
+def run(args: Namespace) -> int:
+    return receive()
+
+
+def receive() -> int:
+    updates = parse_updates(decoded(sys.stdin.buffer.read()))
+    if not updates:
+        return 0
+    server = Server(Repo())
+    refused = False
+    unguarded = []
+    for update in updates:
+        try:
+            if server.is_overridden(update):
+                print(f"freezegate: {printable(update.branch)}: let through by the administrator's override")
+            elif update.branch == LOG_BRANCH:
+                _check_log(server, update)
+            elif server.is_guarded(update):
+                refused |= _enforce(server, update)
+            elif update.new:
+                unguarded.append(update)
+        except Refusal as refusal:
+            refused = _refuse([f"freezegate: {printable(update.branch)}: refused: {refusal}"])
+        except Invalid as problem:
+            raise Problem(
+                f"{problem}\nIf no push can mend this, the administrator can run `freezegate override`."
+            ) from None
+    for update in unguarded[:MOST_ADVICE] if server.default.commit and not refused else ():
+        _advise(server, update)
+    if len(unguarded) > MOST_ADVICE:
+        print(f"freezegate: no advice for {count(len(unguarded) - MOST_ADVICE, 'more unguarded ref')}")
+    return int(refused)
+
+
+def _check_log(server: Server, update: Update) -> None:
+    from freezegate.doors.log_rules import objection
+
+    if why := objection(server.repo, update.old, update.new):
+        raise Refusal(why)
+
+
+def _enforce(server: Server, update: Update) -> bool:
+    verdict = server.judge_guarded(update)
+    lines = text.lines(verdict, f"{printable(update.branch)}: {text.headline(verdict)}")
+    if verdict.refused:
+        return _refuse(lines)
+    if verdict.findings or verdict.approved or verdict.notes:
+        print("\n".join(lines if verdict.findings or verdict.approved else text.lines(verdict)))
+    return False
+
+
+def _advise(server: Server, update: Update) -> None:
+    name = printable(update.branch)
+    try:
+        verdict = server.advise(update)
+    except Problem as problem:
+        print(f"freezegate: {name}: accepted, but could not be judged: {printable(str(problem))}")
+        return
+    if verdict.findings:
+        title = f"{name}: accepted; merging it into {printable(server.default.name)} would be {text.headline(verdict)}"
+        print("\n".join(text.lines(verdict, title)))
+
+
+def _refuse(lines: Iterable[str]) -> bool:
+    """GitLab shows only the lines with its prefix on the web."""
+    prefix = "GL-HOOK-ERR: " if os.environ.get("GL_PROTOCOL") else ""
+    print("\n".join(prefix + line for line in lines), file=sys.stderr)
+    return True

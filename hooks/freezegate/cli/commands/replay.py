@@ -1,0 +1,75 @@
+"""`freezegate replay`: what the last merged changes would have met. It works before `init` and writes nothing."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from collections import Counter
+from typing import Any
+
+from freezegate.change.finding import ERROR, WARNING, Finding
+from freezegate.cli.commands.workspace import from_top
+from freezegate.cli.output import machine
+from freezegate.cli.output.text import say
+from freezegate.errors import Invalid, Problem
+from freezegate.git.repo import Repo
+from freezegate.git.tree import Tree
+from freezegate.progress import progress
+from freezegate.review import verdict
+from freezegate.review.proposal import Proposal
+from freezegate.review.target import Branch, Target
+from freezegate.review.verdict import Verdict
+from freezegate.text import count
+
+WITHOUT_A_LEDGER = ("protected-paths", "weakened-tests")
+MOST_SHOWN = 20
+
+
+def run(args: Namespace) -> int:
+    repo = Repo(cached=False)
+    if not (head := repo.resolve(args.head)):
+        raise Problem(f"cannot find the commit {args.head}; there is nothing to replay")
+    paths = [path if repo.bare else from_top(repo, path) for path in args.paths]
+    merged = map(repo.commit, repo.rev_list("--first-parent", f"-n{args.n}", head, "--", *paths))
+    commits = [commit for commit in merged if commit.parents and repo.resolve(commit.parents[0])]
+    changes = [
+        {"commit": commit.id, "title": commit.message.partition("\n")[0], **_judge(repo, commit.parents[0], commit.id)}
+        for commit in progress(commits, "replay")
+    ]
+    refused = [change for change in changes if change["verdict"] == "refused"]
+    met = Counter(
+        rule for change in changes for rule in {(f["check"], f["rule"], f["level"]) for f in change["findings"]}
+    )
+    rules = [
+        {"check": check, "rule": rule, "level": level, "changes": n} for (check, rule, level), n in met.most_common()
+    ]
+    if args.format == "json":
+        machine.emit({"replayed": len(changes), "refused": len(refused), "rules": rules, "changes": changes})
+        return 0
+    say(f"freezegate: {len(refused):,} of the last {count(len(changes), 'merged change')} would have been refused", "")
+    say(*(f"{rule['changes']:6,}  {rule['level']:9} {rule['check']}/{rule['rule']}" for rule in rules))
+    for change in refused[:MOST_SHOWN]:
+        first, *more = (finding for finding in change["findings"] if finding["level"] != WARNING)
+        say("", f"{change['commit'][:12]} {change['title']}", f"  {first['subject']}: {first['message']}")
+        say(*[f"  and {len(more):,} more"] * bool(more))
+    say(
+        *["", f"... and {len(refused) - MOST_SHOWN:,} more; --format json lists them all"] * (len(refused) > MOST_SHOWN)
+    )
+    say(*["", "note: this clone is shallow; `git fetch --unshallow` gives more history"] * repo.shallow)
+    return 0
+
+
+def _judge(repo: Repo, parent: str, commit: str) -> dict[str, Any]:
+    """Each change meets the rules of its own time, as at the push door."""
+    try:
+        return machine.as_json(_verdict(repo, parent, commit))
+    except Invalid as error:
+        return machine.as_json(Verdict([Finding("unreadable", ERROR, commit[:12], str(error), "", check="replay")]))
+
+
+def _verdict(repo: Repo, parent: str, commit: str) -> Verdict:
+    branch = Branch("", parent, parent[:12])
+    proposal = Proposal(repo, Target.of(branch, branch), parent, Tree.of(repo, commit), [commit])
+    if verdict.is_guarded(proposal):
+        proposal.change.now = float(repo.run("rev-list", "-n1", "--timestamp", commit).split()[0])
+        return verdict.judge(proposal)
+    return Verdict([finding for check in WITHOUT_A_LEDGER for finding in verdict.run(check, proposal.change)])

@@ -1,0 +1,63 @@
+"""A verdict for programs: JSON, SARIF and GitHub's annotations."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from freezegate import __version__
+from freezegate.change.finding import WARNING, Finding
+from freezegate.review.verdict import Verdict
+from freezegate.text import printable, raw
+
+MOST_ANNOTATIONS = 50  # GitHub shows no more for a job
+
+
+def emit(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def as_json(verdict: Verdict) -> dict[str, Any]:
+    def plain(finding: Finding) -> dict[str, Any]:
+        fields = ("check", "rule", "level", "subject", "message", "fix", "path", "before", "after")
+        return {field: getattr(finding, field) for field in fields}
+
+    return {
+        "verdict": "refused" if verdict.refused else "passed",
+        "findings": [plain(finding) for finding in verdict.findings],
+        "approved": [plain(finding) for finding in verdict.approved],
+        "notes": list(verdict.notes),
+    }
+
+
+def as_sarif(verdict: Verdict) -> dict[str, Any]:
+    def result(finding: Finding) -> dict[str, Any]:
+        place = {"artifactLocation": {"uri": quote(raw(finding.path))}, "region": {"startLine": finding.line or 1}}
+        return {
+            "ruleId": f"{finding.check}/{finding.rule}",
+            "level": _level(finding),
+            "message": {"text": _summary(finding).replace("[", "\\[").replace("]", "\\]")},  # brackets make links
+            "locations": [{"physicalLocation": place}] if finding.path else [],
+        }
+
+    results = [result(finding) for finding in verdict.findings]
+    rules = [{"id": rule} for rule in sorted({one["ruleId"] for one in results})]
+    driver = {"name": "freezegate", "version": __version__, "rules": rules}
+    return {"version": "2.1.0", "runs": [{"tool": {"driver": driver}, "results": results}]}
+
+
+def github_annotations(verdict: Verdict) -> Iterator[str]:
+    for finding in verdict.findings[:MOST_ANNOTATIONS]:
+        file = printable(finding.path).replace("%", "%25").replace(":", "%3A").replace(",", "%2C")
+        place = f"file={file},line={finding.line or 1}," if file else ""
+        yield f"::{_level(finding)} {place}title=freezegate {finding.check}::{_summary(finding).replace('%', '%25')}"
+
+
+def _level(finding: Finding) -> str:
+    return "warning" if finding.level == WARNING else "error"
+
+
+def _summary(finding: Finding) -> str:
+    return printable(f"{finding.subject}: {finding.message}. Fix: {finding.fix}")

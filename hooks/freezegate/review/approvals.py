@@ -1,0 +1,173 @@
+"""Which findings a reviewer has excused."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from freezegate import clock
+from freezegate.change.change import Change
+from freezegate.change.finding import Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Problem
+from freezegate.formats.policy import Reviewer
+from freezegate.git import history
+from freezegate.git.tree import Tree
+from freezegate.review import trailers
+from freezegate.review.authors import wrote_part_of
+from freezegate.review.log import Log
+from freezegate.review.proposal import Proposal
+from freezegate.review.trailers import Approval
+from freezegate.text import digest, some
+
+INCIDENT_LIFE = 24 * clock.HOUR
+
+
+def approval_digest(finding: Finding, change: Change) -> str:
+    """What an approval is for. An incident's is for this one patch. This is a stored format."""
+    if finding.yields_to_incident:
+        return digest(finding.check, finding.subject, finding.rule, change.fingerprint)
+    return digest(finding.check, finding.subject, finding.before, finding.after)
+
+
+class Approvals:
+    def __init__(self, proposal: Proposal, message: str = "") -> None:
+        self.refusals: dict[str, None] = {}  # why an approval that was found does not count
+        self._proposal = proposal
+        self._message = message
+        self._change = proposal.change
+        self._policy = proposal.change.rules.trusted
+        self._is_proven = cache(self._check_proof)
+        self._since = cache(self._target_since)
+        self._at = cache(lambda commit: Snapshot(Tree.of(proposal.repo, commit), self._change.rules.target))
+        self._wrote = cache(lambda email, apart: wrote_part_of(proposal, email, apart_from=apart))
+
+    def covered(self, findings: list[Finding]) -> set[int]:
+        """The `id`s of the findings that have all the approvals they need."""
+        if not self._policy.signed:
+            return {id(finding) for finding in findings if self.is_enough(finding, set(self._vouchers(finding)))}
+        if any(not approval.signature for _, approval in self._in_messages):
+            self._refuse("a Reviewed-by line without its Review-signature proves nothing")
+        covered = set()
+        for finding in findings:
+            signed_for = approval_digest(finding, self._change)
+            signers = set(self._signers(finding, self._by_digest.get(signed_for, [])))
+            if not self.is_enough(finding, signers):
+                signers.update(self._signers(finding, self._on_the_log(signed_for)))
+            if self.is_enough(finding, signers):
+                covered.add(id(finding))
+        return covered
+
+    def groups(self, finding: Finding) -> list[tuple[list[Reviewer], int]]:
+        """Who may approve, and how many of them must. Any reviewer stands in for owners that the policy lacks."""
+        everyone = self._policy.reviewers
+        groups = []
+        for requirement in self._change.rules.requirements(finding.path):
+            eligible = [one for one in everyone if one.speaks_for(requirement.owners)] or everyone
+            groups.append((eligible, max(1, min(requirement.approvals, len({one.email for one in eligible})))))
+        return groups or [(everyone, 1)]
+
+    def is_enough(self, finding: Finding, emails: set[str]) -> bool:
+        return all(len(emails & {one.email for one in group}) >= needed for group, needed in self.groups(finding))
+
+    def whom_to_ask(self, findings: list[Finding]) -> str:
+        if not self._policy.exists:
+            return "no reviewer is known yet: run `freezegate init` and land the policy first"
+        groups = [group for finding in findings if finding.excusable for group, _ in self.groups(finding)]
+        names = dict.fromkeys(reviewer.name for group in groups for reviewer in group)
+        who = f"one of {some(names)}" if len(names) > 1 else some(names) or "a reviewer (the policy lists none)"
+        return f"{who} runs `freezegate approve`"
+
+    @cached_property
+    def _in_messages(self) -> list[tuple[str | None, Approval]]:
+        """Each with its commit; None for the commit that is being made."""
+        messages = [(commit.id, commit.message) for commit in self._proposal.commits]
+        return [(oid, one) for oid, text in [*messages, (None, self._message)] for one in trailers.approvals(text)]
+
+    @cached_property
+    def _by_digest(self) -> dict[str, list[Approval]]:
+        found: dict[str, list[Approval]] = {}
+        for _, approval in self._in_messages:
+            for signed_for in approval.digests:
+                found.setdefault(signed_for, []).append(approval)
+        return found
+
+    def _on_the_log(self, signed_for: str) -> list[Approval]:
+        texts = self._log.approvals(signed_for) if self._log else []
+        return [approval for text in texts for approval in trailers.approvals(text) if signed_for in approval.digests]
+
+    @cached_property
+    def _log(self) -> Log | None:
+        log = Log(self._proposal.repo)
+        try:
+            log.open(fetch=self._proposal.may_fetch)
+        except Problem as problem:
+            self._refuse(f"approvals on the log could not be read: {problem}")
+            return None
+        return log
+
+    def _signers(self, finding: Finding, approvals: list[Approval]) -> Iterator[str]:
+        for approval in approvals:
+            if approval.signature and self._is_proven(approval) and self._is_timely(finding, approval):
+                if self._is_unused(finding, approval):
+                    yield approval.email
+                else:
+                    self._refuse(f"{finding.subject} has changed on the target since {approval.email} approved it")
+
+    def _check_proof(self, approval: Approval) -> bool:
+        from freezegate.review import ssh
+
+        keys = [key for one in self._policy.reviewers if one.email == approval.email for key in one.keys]
+        branch = self._proposal.target.branch.name
+        if not keys or not ssh.verifies(approval.statement(), approval.signature, keys):
+            return self._refuse(f"the signature is not by a key that the trusted policy gives to {approval.email}")
+        if branch and approval.branch not in (branch, trailers.ANY_BRANCH):
+            return self._refuse(f"{approval.email} approved this for {approval.branch}, not for {branch}")
+        if self._since(approval.commit) is None:
+            return self._refuse(
+                f"{approval.email} approved this against {approval.commit[:12]}, which the target lacks"
+            )
+        return True
+
+    def _is_timely(self, finding: Finding, approval: Approval) -> bool:
+        if not finding.yields_to_incident:
+            return True
+        signed = clock.parse_time(approval.incident.rpartition(" ")[2]) or 0
+        timely = signed - clock.SKEW <= self._change.now < signed + INCIDENT_LIFE
+        return timely or (bool(approval.incident) and self._refuse("an incident approval lasts 24 hours"))
+
+    def _is_unused(self, finding: Finding, approval: Approval) -> bool:
+        versions = {self._at(oid).state(finding.path): oid for oid in self._since(approval.commit) or ()}
+        if finding.yields_to_incident or len(versions) == 1:
+            return True
+        return len({finding.value_in(self._at(oid)) for oid in versions.values()}) == 1
+
+    def _target_since(self, commit: str) -> list[str] | None:
+        """The signed commit and its descendants on the target; None if the target does not descend from it."""
+        repo, tip = self._proposal.repo, self._proposal.rules_commit
+        if commit == tip:
+            return [commit]
+        if self._proposal.may_fetch:
+            history.ensure_all(repo)
+        later = repo.rev_list("--ancestry-path", f"{commit}..{tip}") if tip and repo.resolve(commit) == commit else []
+        return [commit, *later] if later else None
+
+    def _vouchers(self, finding: Finding) -> Iterator[str]:
+        """Under `approval: trailer`, a Reviewed-by line excuses a subject as it stands at that commit."""
+        final, staged = {finding.after}, self._proposal.staged
+        if self._proposal.tips and not (staged and staged.edits):  # the last commit, before the merge in memory
+            final.add(finding.value_in(self._at(self._proposal.tips[0])))
+        for commit, approval in self._in_messages:
+            made_by_us = tuple(self._change.ledger_files) if approval.approves else ()
+            if finding.yields_to_incident:
+                fits = approval_digest(finding, self._change) in approval.digests and self._is_timely(finding, approval)
+            else:
+                fits = commit is None or finding.value_in(self._at(commit)) in final
+            if fits and (self._policy.self_approval or not self._wrote(approval.email, made_by_us)):
+                yield approval.email
+            elif fits:
+                self._refuse(f"{approval.email} wrote part of this change, and self_approval is off")
+
+    def _refuse(self, why: str) -> bool:
+        self.refusals[why] = None
+        return False

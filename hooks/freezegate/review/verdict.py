@@ -1,0 +1,68 @@
+"""findings - approvals = verdict, the same at every door."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from freezegate.change.change import Change
+from freezegate.change.finding import WARNING, Finding
+from freezegate.checks import IDS
+from freezegate.review.proposal import Proposal
+
+
+class Verdict(NamedTuple):
+    findings: list[Finding]  # those that stand
+    approved: Sequence[Finding] = ()
+    notes: Sequence[str] = ()
+    ask: str = ""  # who can approve, and how
+
+    @property
+    def refused(self) -> bool:
+        return any(finding.level != WARNING for finding in self.findings)
+
+
+def judge(proposal: Proposal, checks: Sequence[str] = IDS) -> Verdict:
+    return settle(proposal, findings(proposal, checks))
+
+
+def findings(proposal: Proposal, checks: Sequence[str] = IDS) -> list[Finding]:
+    if not is_guarded(proposal):
+        return []
+    found = [finding for check in checks for finding in run(check, proposal.change)]
+    if adoption := proposal.introduced:
+        validity = Change(adoption.base, proposal.change.head, adoption.rules, adoption.origin, adopting=True)
+        found += run("lane-ledger", validity) if "lane-ledger" in checks else ()
+        found += run("ledger-ratchet", adoption) if "ledger-ratchet" in checks and adoption.base.has_ledger else ()
+    unique: dict[tuple[str, ...], Finding] = {}
+    for finding in found:
+        unique.setdefault((finding.rule, finding.subject, finding.message), finding)
+    return list(unique.values())
+
+
+def settle(proposal: Proposal, found: list[Finding], message: str = "") -> Verdict:
+    """Take away what reviewers have approved. `message` is that of a commit still being made."""
+    if not is_guarded(proposal):
+        return Verdict([], notes=["no policy and no ledger here, so nothing to check; `freezegate init` sets them up"])
+    if not any(finding.excusable for finding in found):
+        return Verdict(found)
+    from freezegate.review.approvals import Approvals
+
+    approvals = Approvals(proposal, message)
+    covered = approvals.covered([finding for finding in found if finding.excusable])
+    standing = [finding for finding in found if id(finding) not in covered]
+    approved = [finding for finding in found if id(finding) in covered]
+    return Verdict(standing, approved, list(approvals.refusals) if standing else [], approvals.whom_to_ask(standing))
+
+
+def is_guarded(proposal: Proposal) -> bool:
+    change = proposal.change
+    return change.rules.policy.exists or any(
+        side.has_ledger for side in (change.rules.target, change.base, change.head)
+    )
+
+
+def run(check: str, change: Change) -> Iterator[Finding]:
+    for finding in import_module("freezegate.checks." + check.replace("-", "_")).check(change):
+        yield finding._replace(check=check, before=finding.value_in(change.base), after=finding.value_in(change.head))
