@@ -72,11 +72,15 @@ class Change:
 
     @cached_property
     def test_files(self) -> list[str]:
-        """The changed files that pytest collects on the target, or will once this lands."""
-        python = [path for path in self.paths if path.endswith(".py")]
-        return [
-            path for path in python if self.rules.target.settings.collects(path) or self.head.settings.collects(path)
-        ]
+        """The changed files that hold tests on the target, or will once this lands."""
+        sides = (self.rules.target.layout, self.head.layout)
+        return [path for path in self.paths if any(side.holds_tests(path) for side in sides)]
+
+    @cached_property
+    def test_side(self) -> list[str]:
+        """The changed files that are not the product's, before or after."""
+        sides = (self.base.layout, self.head.layout)
+        return [path for path in self.paths if any(side.is_test_side(path) for side in sides)]
 
     @cached_property
     def suite(self) -> Suite:
@@ -95,8 +99,3 @@ class Change:
         """The command that puts a file back."""
         word = quote(":(literal)" + path if path.startswith(":") or set(path) & set("*?[\\") else path)
         return f"git checkout {quote(self.origin)} -- {word}" if self.base.tree.entry(path) else f"git rm -f -- {word}"
-
-    def is_support(self, path: str) -> bool:
-        *folders, name = path.split("/")
-        in_tests = not {"test", "tests", "testing"}.isdisjoint(folders)
-        return name == "conftest.py" or in_tests or self.rules.target.settings.collects(path)

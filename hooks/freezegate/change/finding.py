@@ -19,6 +19,8 @@ class Finding(NamedTuple):
     path: str = ""  # the file that holds the subject
     value: Callable[[Snapshot], str] | None = None  # the subject's value in any tree; by default, that file's
     line: int = 0
+    details: tuple[str, ...] = ()  # further lines, such as a check as it was and as it is
+    is_routine: bool = False  # it needs a reviewer before it merges, but does not stop a commit that can be pushed
     # The verdict fills these in.
     check: str = ""
     before: str = ""

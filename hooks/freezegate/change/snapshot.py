@@ -5,9 +5,8 @@ The imports are inside the methods, so that a change pays only for the files tha
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from freezegate import limits
 from freezegate.errors import Invalid
@@ -15,14 +14,13 @@ from freezegate.formats import codeowners, policy
 from freezegate.formats.policy import Policy
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
-from freezegate.languages.python.settings import CONFIG_FILES, Settings
+from freezegate.languages.python.layout import Layout
 from freezegate.ledger import baseline, names, outline
 from freezegate.ledger.outline import Outline, Row
 
 if TYPE_CHECKING:
-    from freezegate.languages.python.module import Module, Test
-
-T = TypeVar("T")
+    from freezegate.languages.python.collect import Test
+    from freezegate.languages.python.modules import Modules
 
 
 class Snapshot:
@@ -30,15 +28,12 @@ class Snapshot:
         """`target` says where the ledger is when this tree's own policy cannot."""
         self.tree = tree
         self._target = target
-        self._modules: dict[str, Module | None] = {}
+        self.layout = Layout(tree)
+        self._tests: dict[str, dict[str, Test]] = {}
 
     def state(self, path: str) -> str:
         """A path's value as the subject of a finding."""
-        return " ".join(self.tree.entry(path) or ("absent",))
-
-    def _parsed(self, path: str, limit: int, parse: Callable[[bytes], T], variant: str = "") -> T:
-        key = f"{path} {self.state(path)} {variant}"
-        return self.tree.repo.cache.get(key, lambda: parse(self.tree.read(path, limit) or b""))
+        return self.tree.state(path)
 
     @cached_property
     def policy(self) -> Policy:
@@ -47,7 +42,7 @@ class Snapshot:
 
             return policy_schema.parse(data)
 
-        return Policy(self._parsed(policy.PATH, limits.POLICY, parse) if self.has_policy else None)
+        return Policy(self.tree.parsed(policy.PATH, limits.POLICY, parse) if self.has_policy else None)
 
     @property
     def has_policy(self) -> bool:
@@ -131,67 +126,42 @@ class Snapshot:
 
             return codeowners_syntax.parse(data, path, dialect)
 
-        return codeowners.CodeOwners(self._parsed(path, limits.CODEOWNERS, parse, dialect), path)
-
-    def settings_in(self, folder: str) -> Settings | None:
-        """The pytest settings that a folder (empty, or ending in a slash) holds. Raises Invalid."""
-        for path in (folder + name for name in CONFIG_FILES if self.tree.entry(folder + name)):
-
-            def parse(data: bytes, path: str = path) -> list[dict[str, list[str]] | None]:
-                from freezegate.languages.python import config_files
-
-                return [config_files.parse(data, path)]
-
-            if (options := self._parsed(path, limits.CONFIG, parse)[0]) is not None:
-                return Settings(path, options)
-        return None
+        return codeowners.CodeOwners(self.tree.parsed(path, limits.CODEOWNERS, parse, dialect), path)
 
     @cached_property
-    def settings(self) -> Settings:
-        """pytest runs nothing under settings that it cannot read, so the defaults stand in for those."""
-        try:
-            found = self.settings_in("") or Settings("", {})
-        except Invalid:
-            return Settings("", {})
-        globs = any(set(root) & set("*?[") for root in found.roots)
-        if not globs and not any(self.tree.has_folder(root) or self.tree.entry(root) for root in found.roots):
-            found.roots = []  # pytest then starts from the top
-        return found
+    def modules(self) -> Modules:
+        from freezegate.languages.python.modules import Modules
 
-    def module(self, path: str) -> Module | None:
-        """A Python file; None if it is absent. Raises Invalid."""
-        if path not in self._modules:
-            from freezegate.languages.python.module import Module
-            from freezegate.languages.python.source import Source
+        return Modules(self.layout)
 
-            data = self.tree.read(path, limits.SOURCE)
-            self._modules[path] = None if data is None else Module(Source(data, path), self.settings)
-        return self._modules[path]
+    def collect(self, path: str) -> dict[str, Test]:
+        """The tests that a file would give its runner. Raises Invalid."""
+        if path not in self._tests:
+            from freezegate.languages.python.collect import tests_of
 
-    def readable_module(self, path: str) -> Module | None:
-        """None if the file is absent or cannot be parsed."""
-        try:
-            return self.module(path) if path.endswith(".py") else None
-        except Invalid:
-            return None
+            module = self.modules.get(path) if path.endswith(".py") else None
+            self._tests[path] = tests_of(module, self.modules) if module else {}
+        return self._tests[path]
 
     def tests_in(self, path: str) -> dict[str, Test]:
-        module = self.readable_module(path)
-        return module.tests if module else {}
+        """A file that cannot be parsed has none."""
+        try:
+            return self.collect(path)
+        except Invalid:
+            return {}
 
     def test(self, node_id: str) -> Test | None:
         return self.tests_in(names.file_of(node_id)).get(names.without_parameters(node_id))
 
     def forget(self, path: str) -> None:
-        """Free a parsed file, so that memory follows the largest file and not their number."""
-        self._modules.pop(path, None)
+        self._tests.pop(path, None)
+        self.modules.forget(path)
 
     def locked_content(self, item: str) -> bytes | None:
         """What a lock covers: a file's bytes, or the meaning of a test's code. Raises Invalid."""
         if "::" not in item:
             return self.tree.read(item)
-        module = self.module(names.file_of(item))
-        test = module and module.tests.get(names.without_parameters(item))
+        test = self.collect(names.file_of(item)).get(names.without_parameters(item))
         return test.function.code.encode() if test else None
 
 

@@ -15,8 +15,8 @@ class Suite(NamedTuple):
 
 
 def discover(snapshot: Snapshot) -> Suite:
-    files = [(path, entry.oid) for path, entry in snapshot.tree.files().items() if snapshot.settings.collects(path)]
-    cache, options = snapshot.tree.repo.cache, snapshot.settings.options
+    files = [(path, entry.oid) for path, entry in snapshot.tree.files().items() if snapshot.layout.holds_tests(path)]
+    cache, options = snapshot.tree.repo.cache, snapshot.layout.settings_for("").options
     key = f"suite {type(snapshot.tree).__name__} {options['python_classes']} {options['python_functions']}"
     known: dict[tuple[str, str], list[str] | str] = cache.load(key) or {}
     answers = {file: known[file] if file in known else _read(snapshot, file[0]) for file in progress(files, "tests")}
@@ -30,8 +30,7 @@ def discover(snapshot: Snapshot) -> Suite:
 
 def _read(snapshot: Snapshot, path: str) -> list[str] | str:
     try:
-        module = snapshot.module(path)
-        return [test_id.removeprefix(path) for test_id in module.tests] if module else []
+        return [test_id.removeprefix(path) for test_id in snapshot.collect(path)]
     except Invalid as error:
         return str(error)
     finally:

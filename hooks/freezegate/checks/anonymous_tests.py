@@ -41,19 +41,19 @@ def check(change: Change) -> Iterator[Finding]:
 
 
 def _new_tests(change: Change, path: str) -> list[str]:
-    module = change.head.module(path)
+    module = change.head.modules.get(path)
     if module is None:
         return []
-    module.parse_what_differs(change.base.readable_module(path))
+    module.parse_what_differs(change.base.modules.readable(path))
     known = change.base.tests_in(path)
-    return [test_id for test_id in module.tests if test_id not in known]
+    return [test_id for test_id in change.head.collect(path) if test_id not in known]
 
 
 def _collects_otherwise(change: Change) -> bool:
     """Wider settings make tests of files that did not change."""
     if not any("/" not in path and path.endswith((".toml", ".ini", ".cfg")) for path in change.paths):
         return False
-    return change.base.settings.reach != change.head.settings.reach
+    return change.base.layout.settings_for("").reach != change.head.layout.settings_for("").reach
 
 
 def _delisted(change: Change) -> Iterable[str]:
@@ -66,5 +66,5 @@ def _delisted(change: Change) -> Iterable[str]:
         return change.suite.ids
     files = {names.file_of(name) for name in gone}
     wanted = {names.without_parameters(name) for name in gone}
-    tests = (i for path in sorted(files) if head.settings.collects(path) for i in head.tests_in(path))
+    tests = (i for path in sorted(files) if head.layout.holds_tests(path) for i in head.tests_in(path))
     return [test_id for test_id in tests if test_id in wanted]

@@ -42,7 +42,7 @@ def frozen_set(change: Change) -> Freezes:
     added = [row for row in change.head.outline.freezes if row not in change.base.outline.freezes]
 
     def tests_in(path: str) -> list[str]:
-        sides = (target, change.base, change.head) if target.settings.collects(path) else ()
+        sides = (target, change.base, change.head) if target.layout.holds_tests(path) else ()
         return [test_id for side in sides for test_id in side.tests_in(path)]
 
     return Freezes(target.outline.freezes + added, tests_in)
@@ -59,8 +59,10 @@ def _frozen_part(path: str, frozen: set[str], snapshot: Snapshot) -> str:
     from freezegate.languages.python.siblings import without_siblings
 
     try:
-        module = snapshot.module(path) if path.endswith(".py") else None
+        module = snapshot.modules.get(path) if path.endswith(".py") else None
         entry = snapshot.tree.entry(path)
-        return digest(entry.mode, without_siblings(module, frozen)) if module and entry else snapshot.state(path)
+        if not module or not entry:
+            return snapshot.state(path)
+        return digest(entry.mode, without_siblings(module, snapshot.collect(path).values(), frozen))
     except Invalid:
         return snapshot.state(path)

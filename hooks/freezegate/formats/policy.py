@@ -21,6 +21,7 @@ DEFAULTS: dict[str, Any] = {
     "max_freeze_days": 90,
     "max_replays": 10,
     "on_expiry": "block",
+    "changed_tests": "approval",
     "protected_paths": [],
     "protected_owners": None,
     "codeowners": "auto",
@@ -62,6 +63,7 @@ class Policy:
         self.max_freeze_days: int = values["max_freeze_days"]
         self.max_replays: int = values["max_replays"]
         self.expiry_blocks: bool = values["on_expiry"] == "block"
+        self.changed_tests: str = values["changed_tests"]  # the level of a finding about a changed check
         self.protected_owners: list[str] | None = values["protected_owners"]
         self.codeowners: str = values["codeowners"]
         self.normalize: list[dict[str, str]] = values["normalize"]

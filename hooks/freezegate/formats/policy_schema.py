@@ -71,6 +71,7 @@ FIELDS = {
     "max_freeze_days": whole(1),
     "max_replays": whole(0),
     "on_expiry": one_of("block", "lapse"),
+    "changed_tests": one_of("approval", "warning"),
     "protected_paths": list_of(_glob),
     "protected_owners": optional(list_of(TEXT)),
     "codeowners": one_of("auto", "github", "gitlab", "gitea"),

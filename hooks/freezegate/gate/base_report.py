@@ -12,7 +12,6 @@ from freezegate.ledger import names
 from freezegate.review import verdict
 from freezegate.review.proposal import Proposal
 from freezegate.text import count
-from freezegate.weakening.pairs import Pairing
 
 FIX = "let it run again, or have a reviewer run `freezegate approve --base-report BASE --report REPORT`"
 
@@ -24,7 +23,7 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
     if not short:
         return []
     change = proposal.change
-    renamed = {names.junit_form(pair.old.id): names.junit_form(pair.new.id) for pair in Pairing(change).pairs}
+    renamed: dict[str, str] = {}
     files = _moved_modules(renamed)
     weakened = verdict.judge(proposal, ["weakened-tests"]).approved
     approved = {names.junit_form(one.subject) for one in weakened if "::" in one.subject}

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import NamedTuple, TypeVar
 
 from freezegate import limits
 from freezegate.errors import Invalid, Problem
@@ -13,6 +15,7 @@ from freezegate.git.repo import Repo
 from freezegate.text import decoded, raw
 
 FOLDER = b"40000"
+T = TypeVar("T")
 
 
 class Entry(NamedTuple):
@@ -59,6 +62,31 @@ class Tree:
             raise Invalid(f"{path}: is a link or a submodule, which freezegate does not follow; make it a plain file")
         return entry and self.repo.read(entry.oid, limit, path)
 
+    def state(self, path: str) -> str:
+        """A path's mode and id, or that it is absent."""
+        return " ".join(self.entry(path) or ("absent",))
+
+    def parsed(self, path: str, limit: int, parse: Callable[[bytes], T], variant: str = "") -> T:
+        """What `parse` makes of a file, which must be plain data: it is cached by the file's id."""
+        return self.repo.cache.get(f"{path} {self.state(path)} {variant}", lambda: parse(self.read(path, limit) or b""))
+
+    def search(self, words: Collection[str], globs: Collection[str]) -> list[str]:
+        """The files that fit a glob (whose `*` also spans folders) and hold any of the words."""
+        found = set()
+        if self.oid and words:
+            options = ("-l", "-z", "-F", "--text", "--no-color", "--no-textconv", "--no-recurse-submodules")
+            patterns = [part for word in words for part in ("-e", word)]
+            listing = self.repo.run(
+                "--no-literal-pathspecs", "grep", *options, *patterns, self.oid, "--", *globs, ok=(0, 1)
+            )
+            found = {line.partition(":")[2] for line in listing.split("\0")[:-1]} - self.edits.keys()
+        for path, entry in self.edits.items():
+            if entry and entry.is_file and any(fnmatchcase(path, glob) for glob in globs):
+                data = self.repo.read(entry.oid)
+                if any(raw(word) in data for word in words):
+                    found.add(path)
+        return sorted(found)
+
     def files(self) -> dict[str, Entry]:
         """Every file. The cost follows the repository, so the doors avoid it."""
         listing = self.repo.run("ls-tree", "-r", "-z", "--full-tree", self.oid) if self.oid else ""
@@ -73,8 +101,12 @@ class Tree:
         return [decoded(name) for name in self._folder(self._folder_id(folder))]
 
     def has_folder(self, path: str) -> bool:
-        added = (name for name, entry in self.edits.items() if entry)
-        return self._folder_id(path) is not None or any(name.startswith(path + "/") for name in added)
+        return self._folder_id(path) is not None or path in self._edited_folders
+
+    @cached_property
+    def _edited_folders(self) -> set[str]:
+        added = [path.split("/") for path, entry in self.edits.items() if entry]
+        return {"/".join(names[:end]) for names in added for end in range(1, len(names))}
 
     def changed_paths(self, other: Tree) -> list[str]:
         """Every path whose content, mode or type differs. A rename is a deletion and an addition."""

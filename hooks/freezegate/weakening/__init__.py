@@ -1,1 +1,1 @@
-"""The rules of the `weakened-tests` check. Each is a function whose name is the rule's and whose docstring says it."""
+"""The one rule of `weakened-tests`: every check is kept, or a reviewer has seen it."""

@@ -9,7 +9,7 @@ from argparse import Namespace
 from freezegate.checks.lane_ledger import lock_of
 from freezegate.cli.commands.workspace import Workspace, from_top
 from freezegate.errors import Problem
-from freezegate.languages.python.module import Test
+from freezegate.languages.python.collect import Test
 from freezegate.ledger import names
 from freezegate.ledger.outline import Row
 

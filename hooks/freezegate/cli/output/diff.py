@@ -25,6 +25,7 @@ def review(change: Change, findings: list[Finding]) -> Iterator[str]:
         for finding in group:
             yield f"{paint(finding.check, BOLD)}  {printable(finding.subject)}"
             yield f"  {printable(finding.message)}"
+            yield from (f"    {printable(line)}" for line in finding.details)
         if path in change.paths:
             diff = list(difflib.unified_diff(_lines(change.base, path), _lines(change.head, path), lineterm=""))[2:]
             for line in diff[:MOST_LINES] or [f"{change.base.state(path)} -> {change.head.state(path)}"]:

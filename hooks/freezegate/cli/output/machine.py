@@ -21,7 +21,7 @@ def emit(document: object) -> None:
 
 def as_json(verdict: Verdict) -> dict[str, Any]:
     def plain(finding: Finding) -> dict[str, Any]:
-        fields = ("check", "rule", "level", "subject", "message", "fix", "path", "before", "after")
+        fields = ("check", "rule", "level", "subject", "message", "details", "fix", "path", "before", "after")
         return {field: getattr(finding, field) for field in fields}
 
     return {
@@ -60,4 +60,4 @@ def _level(finding: Finding) -> str:
 
 
 def _summary(finding: Finding) -> str:
-    return printable(f"{finding.subject}: {finding.message}. Fix: {finding.fix}")
+    return printable(f"{finding.subject}: {'; '.join((finding.message, *finding.details))}. Fix: {finding.fix}")

@@ -60,6 +60,8 @@ def describe(finding: Finding, ask: str = "") -> Iterable[str]:
     from_a_parser = finding.rule.startswith("invalid-")  # several problems, one a line
     for line in finding.message.split("\n")[: 3 * MOST_SHOWN] if from_a_parser else [finding.message]:
         yield f"  {'> ' if line.lstrip().startswith('::') else ''}{printable(line)}"
+    for line in finding.details:
+        yield f"    {printable(line)}"
     if finding.fix:
         yield f"  {'undo it:' if finding.fix.startswith('git ') else 'fix it: '}   {printable(finding.fix)}"
     if ask and finding.level == APPROVAL:

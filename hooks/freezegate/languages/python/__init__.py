@@ -1,1 +1,1 @@
-"""Finding tests by reading source. Nothing here imports the project."""
+"""The reader for Python: pytest, unittest and Django. Nothing here imports the project."""

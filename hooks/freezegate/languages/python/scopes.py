@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from freezegate.languages.python.meaning import meaning
 from freezegate.languages.python.source import Def, Source
 from freezegate.text import digest
 
-Guards = tuple[ast.expr, ...]  # the conditions of the `if` blocks around a definition
+Guards = tuple[ast.expr, ...]  # the conditions of the blocks around a definition
 
 
 class Function:
@@ -31,18 +32,7 @@ class Function:
 
     @property
     def node(self) -> Def:
-        return _parsed(self)[0]
-
-    def segment(self, part: ast.AST) -> str:
-        """The lines that hold a part of `node`, and where in them it starts."""
-        node, lines = _parsed(self)
-        first, last = (getattr(part, field) - node.lineno for field in ("lineno", "end_lineno"))
-        return f"{getattr(part, 'col_offset', 0)} " + "\n".join(lines[first : last + 1])
-
-    @cached_property
-    def statements(self) -> set[str]:
-        """The meaning of each simple statement."""
-        return {meaning(one) for one in ast.walk(self.node) if isinstance(one, ast.stmt) and not hasattr(one, "body")}
+        return _parsed(self)
 
     @cached_property
     def body(self) -> str:
@@ -56,26 +46,33 @@ class Function:
 
 
 @lru_cache(maxsize=16)  # a syntax tree is far larger than its text, so only the last few are kept
-def _parsed(function: Function) -> tuple[Def, list[str]]:
-    return function.source.node_of(function.stub), function.text.split("\n")
+def _parsed(function: Function) -> Def:
+    return function.source.node_of(function.stub)
 
 
 class Scope:
-    """A module or a class. As in Python, the last binding of a name wins."""
+    """A module, a class or one of pytest-describe's blocks. As in Python, the last binding of a name wins."""
 
-    def __init__(self, node: ast.ClassDef | None = None, guards: Guards = ()) -> None:
+    def __init__(self, source: Source, node: ast.ClassDef | Def | None = None, guards: Guards = ()) -> None:
+        self.source = source
         self.node = node
         self.guards = guards
         self.names: dict[str, Function | Scope | ast.expr] = {}
-        self.statements: list[ast.stmt] = []  # all but definitions and imports
-        self.bases: list[Scope] = []  # those in the same file
-        self.foreign_bases: list[str] = []
+        self.bases: list[Scope | str] = []  # a class of the same file, or a dotted name
 
-    @cached_property
-    def lineage(self) -> list[Scope]:
-        return list(dict.fromkeys([self, *(scope for base in self.bases for scope in base.lineage)]))
 
-    @cached_property
-    def members(self) -> dict[str, Function | Scope | ast.expr]:
-        """Its own names and those that it inherits."""
-        return {name: value for scope in reversed(self.lineage) for name, value in scope.names.items()}
+def blocks(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], Guards]]:
+    """The blocks inside a statement, each with the condition under which it runs."""
+    if isinstance(statement, ast.If | ast.For | ast.While):
+        condition = statement.iter if isinstance(statement, ast.For) else statement.test
+        yield statement.body, (condition,)
+        yield statement.orelse, (ast.UnaryOp(ast.Not(), condition),)
+    elif isinstance(statement, ast.With):
+        yield statement.body, tuple(item.context_expr for item in statement.items)
+    elif isinstance(statement, ast.Try):
+        handlers = [handler.body for handler in statement.handlers]
+        for block in (*handlers, statement.body, statement.orelse, statement.finalbody):
+            yield block, (ast.Name("try"),)
+    elif isinstance(statement, ast.Match):
+        for case in statement.cases:
+            yield case.body, (statement.subject, ast.Name(meaning(case.pattern, case.guard)))

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 
+from freezegate.languages.python.collect import Test
 from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.source import Def
 from freezegate.ledger import names
 
 
-def without_siblings(module: Module, frozen: set[str]) -> list[str]:
+def without_siblings(module: Module, collected: Iterable[Test], frozen: set[str]) -> list[str]:
     """The lines that remain, blank ones apart. A sibling takes its decorators and the comments above it along."""
-    kept = {t.function.stub.lineno for t in module.tests.values() if frozen & set(names.spellings(t.id))}
+    tests = [test for test in collected if test.function.source is module.source]
+    kept = {test.function.stub.lineno for test in tests if frozen & set(names.spellings(test.id))}
     if not kept:
         return [module.source.text]
-    siblings = {test.function.stub.lineno for test in module.tests.values()} - kept
-    homes = {
-        c.node.lineno for t in module.tests.values() if t.function.stub.lineno in kept for c in t.classes if c.node
-    }
+    siblings = {test.function.stub.lineno for test in tests} - kept
+    around = [scope for test in tests if test.function.stub.lineno in kept for scope in test.scopes]
+    homes = {scope.node.lineno for scope in around if scope.node}
 
     def is_sibling(node: ast.AST) -> bool:
         if isinstance(node, ast.ClassDef):

@@ -17,6 +17,7 @@ from importlib.util import decode_source
 from freezegate.errors import Invalid
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
+BLOCK = "describe_"  # pytest-describe's blocks hold tests as classes do, so they stay in the outline
 
 _STRING = "|".join(
     [rf"{q}{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}" for q in "\"'"]
@@ -25,7 +26,7 @@ _STRING = "|".join(
 _SKIPPED = rf"{_STRING}|#[^\n]*|\\."
 # A function ends at the first line, outside a string, that is not deeper, blank, a comment or a closing bracket.
 _FUNCTION = (
-    r"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(\w+)[^\n\"'#\\]*"
+    rf"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(?!{BLOCK})(\w+)[^\n\"'#\\]*"
     rf"(?:(?:\n(?=\1[ \t]|[ \t]*[\n#)\]}}])|{_SKIPPED})[^\n\"'#\\]*)*"
 )
 _PIECE = re.compile(rf"{_FUNCTION}|{_SKIPPED}", re.DOTALL)
