@@ -42,6 +42,20 @@ def test_a_later_edit_voids_one_subject_alone(world):
     assert world.findings() == {("loosened-rows", FROZEN): "approval"}
 
 
+def test_an_outdated_approval_is_said_to_need_signing_again(world):
+    world.branch()
+    world.append(FROZEN_FILE)
+    world.approve()
+    world.commit(files={"billing/rates.py": ""})
+    assert world.json("check", code=1)["notes"] == []
+    world.append(FROZEN_FILE)
+    world.commit()
+    assert world.push(code=1).said.count("must be signed again") == 1
+    assert f"{FROZEN_FILE} must be signed again" in world.freezegate("check", code=1).said
+    world.approve()
+    assert world.json("check", code=1)["notes"] == []
+
+
 def test_an_approval_survives_other_rows_changing_on_the_target(world):
     world.branch()
     world.set_token(remaining_replays=5)

@@ -78,6 +78,22 @@ class Approvals:
         who = f"one of {some(names)}" if len(names) > 1 else some(names) or "a reviewer (the policy lists none)"
         return f"{who} runs `freezegate approve`"
 
+    def outdated(self, standing: list[Finding], found: list[Finding]) -> Iterator[str]:
+        """A note for each standing finding whose subject a reviewer has approved only in another state."""
+        current = {approval_digest(finding, self._change) for finding in found}
+        signed: dict[str, dict[str, set[str]]] = {}  # the digests, by subject and by reviewer
+        for _, approval in self._in_messages:
+            for line in approval.approves:
+                about, _, signed_for = line.rpartition(" ")
+                signed.setdefault(about, {}).setdefault(approval.email, set()).add(signed_for)
+        for finding in standing:
+            by_reviewer = signed.get(f"{finding.check} {trailers.readable(finding.subject)}", {})
+            if finding.excusable and any(current.isdisjoint(digests) for digests in by_reviewer.values()):
+                yield (
+                    f"the approval of {finding.subject} must be signed again: "
+                    "it has changed since, or an earlier freezegate signed it"
+                )
+
     @cached_property
     def _in_messages(self) -> list[tuple[str | None, Approval]]:
         """Each with its commit; None for the commit that is being made."""

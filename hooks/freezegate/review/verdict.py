@@ -22,6 +22,11 @@ class Verdict(NamedTuple):
     def refused(self) -> bool:
         return any(finding.level != WARNING for finding in self.findings)
 
+    @property
+    def is_routine(self) -> bool:
+        """Whether it refuses only for checks that changed, which need a reviewer before they merge and no sooner."""
+        return self.refused and all(finding.is_routine or finding.level == WARNING for finding in self.findings)
+
 
 def judge(proposal: Proposal, checks: Sequence[str] = IDS) -> Verdict:
     return settle(proposal, findings(proposal, checks))
@@ -53,7 +58,8 @@ def settle(proposal: Proposal, found: list[Finding], message: str = "") -> Verdi
     covered = approvals.covered([finding for finding in found if finding.excusable])
     standing = [finding for finding in found if id(finding) not in covered]
     approved = [finding for finding in found if id(finding) in covered]
-    return Verdict(standing, approved, list(approvals.refusals) if standing else [], approvals.whom_to_ask(standing))
+    notes = [*approvals.refusals, *dict.fromkeys(approvals.outdated(standing, found))] if standing else []
+    return Verdict(standing, approved, notes, approvals.whom_to_ask(standing))
 
 
 def is_guarded(proposal: Proposal) -> bool:

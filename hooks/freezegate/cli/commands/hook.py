@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from argparse import Namespace
 
 HOW_TO_PROPOSE = "to commit this for a reviewer to see, add the trailer `Review-requested: <reason>`"
+REQUESTED = "review requested; CI and the server refuse this until it is approved"
+ROUTINE = "this changes what tests check, so it will need a reviewer; CI and the server refuse it until it is approved"
 
 
 def run(args: Namespace) -> int:
@@ -48,14 +50,16 @@ def _commit(repo: Repo, checks: Sequence[str], message_file: str | None) -> int:
     result = verdict.settle(proposal, found, message)
     if not _awaits_review(result):
         return report(result)
+    if not now.message_file and stage.message_stage_follows(repo, now, checks[0] if checks else "freezegate"):
+        return _let_through(Verdict([]), "approval is needed; the commit-msg stage will look for it")
+    if result.is_routine and repo.remote:
+        return _let_through(result, ROUTINE)
     if not now.message_file:
-        if stage.message_stage_follows(repo, now, checks[0] if checks else "freezegate"):
-            return _let_through(Verdict([]), "approval is needed; the commit-msg stage will look for it")
         note = f"{HOW_TO_PROPOSE}, which needs `pre-commit install --hook-type commit-msg`"
     elif not repo.remote and target.guards(repo, proposal.target.default, repo.branch):
         note = f"with no remote, a commit on {repo.branch} becomes the rules; propose it on another branch"
     elif trailers.requests_review(message):
-        return _let_through(result, "review requested; CI and the server refuse this until it is approved")
+        return _let_through(result, REQUESTED)
     else:
         note = HOW_TO_PROPOSE
     return report(result._replace(notes=[*result.notes, note]))
@@ -78,16 +82,18 @@ def _range(repo: Repo, checks: Sequence[str]) -> int:
             found = given if given.branch.name else found.rewound_to(given.branch.commit)
     proposal = range_door.propose(repo, head=head, target=found)
     result = verdict.judge(proposal, checks)
-    if pushed and _awaits_review(result) and _is_proposed(proposal, pushed):
-        return _let_through(result, "review requested; CI and the server refuse this until it is approved")
+    if pushed and _awaits_review(result) and not target.guards(repo, proposal.target.default, pushed):
+        if result.is_routine:
+            return _let_through(result, ROUTINE)
+        if _requests_review(proposal):
+            return _let_through(result, REQUESTED)
     return report(result)
 
 
-def _is_proposed(proposal: Proposal, branch: str) -> bool:
+def _requests_review(proposal: Proposal) -> bool:
     from freezegate.review import trailers
 
-    requested = any(trailers.requests_review(one.message) for one in proposal.commits)
-    return requested and not target.guards(proposal.repo, proposal.target.default, branch)
+    return any(trailers.requests_review(one.message) for one in proposal.commits)
 
 
 def _awaits_review(result: Verdict) -> bool:
