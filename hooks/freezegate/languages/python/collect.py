@@ -19,6 +19,7 @@ class Test(NamedTuple):
     scopes: tuple[Scope, ...]  # the classes or describe blocks around it, outermost first
     module: Module  # the file that it is collected from
     is_unittest: bool
+    by_usual_runner: bool = True  # false if only a runner that the project may not use would collect it
 
 
 def tests_of(module: Module, modules: Modules) -> dict[str, Test]:
@@ -29,7 +30,13 @@ class _Collector:
     def __init__(self, module: Module, modules: Modules) -> None:
         self._module = module
         self._modules = modules
-        self._settings = modules.layout.settings_for(module.path)
+        layout, path = modules.layout, module.path
+        collecting = layout.collecting(path)
+        self._by_pytest = bool(collecting)
+        self._only_unittest = not collecting and layout.unittest_collects(path)
+        self._prefers_unittest = layout.prefers_unittest(path)
+        self._by_unittest = self._only_unittest or (self._prefers_unittest and layout.unittest_collects(path))
+        self._settings = collecting or [layout.settings_for(path)]
 
     def tests(self, scope: Scope, prefix: str, around: tuple[Scope, ...]) -> Iterator[Test]:
         if len(around) > NESTING:
@@ -38,10 +45,11 @@ class _Collector:
         if is_off(members.get("__test__")):
             return
         unittest = self._is_unittest(scope)
+        usual = (unittest and self._by_unittest) if self._prefers_unittest else self._by_pytest
         for name, value in members.items():
             if isinstance(value, Function):
                 if self._is_named_as_a_test(name, scope, unittest) and not self._is_a_fixture(value):
-                    yield Test(f"{prefix}::{name}", value, around, self._module, unittest)
+                    yield Test(f"{prefix}::{name}", value, around, self._module, unittest, usual)
             elif isinstance(value, Scope) and not unittest and value not in around and self._holds_tests(name, value):
                 yield from self.tests(value, f"{prefix}::{name}", (*around, value))
 
@@ -53,7 +61,10 @@ class _Collector:
     def _is_named_as_a_test(self, name: str, scope: Scope, unittest: bool) -> bool:
         if _is_a_block(scope):
             return not name.startswith("_")
-        return name.startswith("test") if unittest else self._settings.is_test(name, "python_functions")
+        return name.startswith("test") if unittest else self._pytest_takes(name, "python_functions")
+
+    def _pytest_takes(self, name: str, kind: str) -> bool:
+        return not self._only_unittest and any(settings.is_test(name, kind) for settings in self._settings)
 
     def _decorators(self, function: Function) -> list[str]:
         module = self._modules.readable(function.source.path) if function.stub.decorator_list else None
@@ -65,11 +76,11 @@ class _Collector:
 
     def _holds_tests(self, name: str, scope: Scope) -> bool:
         if _is_a_block(scope):
-            return True
+            return not self._only_unittest
         members = self._members(scope)
         if any("abc.abstractmethod" in self._decorators(one) for one in members.values() if isinstance(one, Function)):
             return False
-        named = self._settings.is_test(name, "python_classes") or "__test__" in members
+        named = self._pytest_takes(name, "python_classes") or ("__test__" in members and not self._only_unittest)
         return self._is_unittest(scope) or (named and not {"__init__", "__new__"} & members.keys())
 
     def _is_unittest(self, scope: Scope) -> bool:

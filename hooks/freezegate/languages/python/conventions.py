@@ -1,0 +1,46 @@
+"""The names and idioms by which projects mark their tests. `re` compiles each pattern on its first use."""
+
+from __future__ import annotations
+
+# Folders that are on the test side wherever they stand.
+TEST_FOLDERS = {
+    *("tests", "__tests__", "unittests", "testsuite", "step_defs"),
+    *(
+        f"{kind}{joint}tests"
+        for kind in ("unit", "integration", "functional", "acceptance", "regression", "system", "smoke", "e2e")
+        for joint in "_-"
+    ),
+    *("testdata", "test_data", "test-data", "__snapshots__", "__fixtures__", "__mocks__"),
+}
+# Inside a package these may be tools that the product ships, as `django/test/` and `numpy/testing/` are.
+TOOL_FOLDERS = {"test", "testing", "testutils", "test_utils", "test_helpers", "test_support", "e2e"}
+# These are test data at the top of a project, or beside its tests.
+DATA_FOLDERS = {"fixtures", "golden", "goldens", "snapshots", "cassettes"}
+DATA_ENDINGS = (".feature", ".ambr", ".snap", ".golden")
+# Nobody starts a runner inside these: a project there is a sample, or someone else's.
+FOREIGN_FOLDERS = {"fixtures", "testdata", "test_data", "node_modules", "site-packages", "venv", "build", "dist"}
+
+PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg"}
+DJANGO_FILES = {"manage.py", "runtests.py"}
+
+# The names of modules beside flat test files: those that only tests use, and those that a product may have too.
+HELPER_NAMES = {"testutil", "testutils", "testhelpers", "testlib", "testing_utils", "fakes", "mocks", "fixtures"}
+SHARED_NAMES = {"helper", "helpers", "support", "util", "utils", "common", "base", "testing"}
+
+IMPORTS_A_TEST_LIBRARY = rb"(?m)^(?:from|import) (?:pytest|pytest_bdd|unittest|mock|hypothesis|factory|django\.test)\b"
+ASSERTS = rb"(?m)^\s+(?:assert\b|self\.assert|raise AssertionError)"
+DEFINES_A_CHECK = rb"def _?(?:assert|check|expect|verify)"
+DEFINES_A_TEST_METHOD = rb"def test\w*\(\s*self\b"
+MAY_BIND_A_TEST_CASE = rb"(?m)^class |TestCase|^from \S+ import .*(?:\*|Test|\($)"
+
+# A test file's path in any language.
+TEST_FILE = r"""(?x)(?:^|/)(?:
+      test_[^/]*\.(?:py|rb|c|cc|cpp|sh|lua|R)                           # test_cart.py
+    | [^/]+_(?:test|unittest)\.(?:py|go|rb|rs|c|cc|cpp|exs|dart|sh|ts|js) # cart_test.go
+    | [^/]+_(?:spec\.(?:rb|lua)|tests\.(?:py|rs))                       # cart_spec.rb
+    | [^/]+\.(?:test|spec|cy)\.[cm]?[jt]sx?                             # cart.test.ts
+    | [^/]+Tests?\.(?:java|kt|scala|groovy|cs|php|swift)                # CartTest.java
+    | __tests__/.*\.[cm]?[jt]sx?                                        # __tests__/cart.js
+    | tests/[^/]+\.rs                                                   # tests/cart.rs
+    | [^/]+\.(?:bats|robot)                                             # cart.bats
+)$"""
