@@ -100,7 +100,7 @@ def test_cutting_functions_out_of_real_code_changes_none(name):
     assert functions
     assert all(
         meaning(one.node.args, one.node.body) == meaning(whole[one.stub.lineno].args, whole[one.stub.lineno].body)
-        for one in functions
+        for one in functions.values()
     )
 
 

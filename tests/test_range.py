@@ -161,7 +161,7 @@ def test_staged_changes_count_even_on_a_stale_branch(world):
 
 def test_the_whole_state_is_checked(world):
     world.land({BASELINE: "", "tests/golden/invoice.json": ""})
-    assert {rule for rule, _ in world.findings()} == {"anonymous-test", "lock-mismatch"}
+    assert {rule for rule, _ in world.findings()} == {"baseline-behind", "lock-mismatch"}
 
 
 def test_the_commit_that_introduces_the_policy_serves_as_the_target(world):

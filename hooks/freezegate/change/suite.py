@@ -1,4 +1,4 @@
-"""Every test in a tree. The cost follows the repository, so each file's answer is cached by its id."""
+"""Every test in a tree. The cost follows the repository, so each file's answer is cached with what it rests on."""
 
 from __future__ import annotations
 
@@ -6,32 +6,90 @@ from typing import NamedTuple
 
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
+from freezegate.languages.python import collect
+from freezegate.languages.python.folders import folder_of
+from freezegate.languages.python.modules import Modules
+from freezegate.ledger import names
 from freezegate.progress import progress
+
+Link = tuple[str, str]  # a file, and a dotted name that it imports
+# A file's tests without its path (or why it cannot be read), those that are repeats, and where its imports led.
+Answer = tuple[list[str] | str, list[str], dict[Link, str] | None]
 
 
 class Suite(NamedTuple):
     ids: list[str]
     unreadable: dict[str, str]  # path: why
+    repeats: set[str]  # those that another file's test covers, so that they need no lane of their own
+    others: list[str]  # the files that no runner takes tests from
 
 
 def discover(snapshot: Snapshot) -> Suite:
-    files = [(path, entry.oid) for path, entry in snapshot.tree.files().items() if snapshot.layout.holds_tests(path)]
-    cache, options = snapshot.tree.repo.cache, snapshot.layout.settings_for("").options
-    key = f"suite {type(snapshot.tree).__name__} {options['python_classes']} {options['python_functions']}"
-    known: dict[tuple[str, str], list[str] | str] = cache.load(key) or {}
-    answers = {file: known[file] if file in known else _read(snapshot, file[0]) for file in progress(files, "tests")}
-    if answers.keys() != known.keys():
+    layout, cache = snapshot.layout, snapshot.tree.repo.cache
+    files = snapshot.tree.files()
+    key = f"suite with links {type(snapshot.tree).__name__}"
+    known: dict[tuple[str, ...], Answer] = cache.load(key) or {}
+    reader = _Reader(snapshot)
+    answers = {}
+    test_files = dict.fromkeys(filter(layout.holds_tests, files))
+    for path in progress(list(test_files), "tests"):
+        file = path, files[path].oid, reader.rules_for(path)
+        answers[file] = known[file] if file in known and reader.still_holds(known[file]) else reader.read(path)
+    if answers != known:
         cache.store(key, answers)
-    return Suite(
-        [f"{path}{name}" for (path, _), answer in answers.items() if isinstance(answer, list) for name in answer],
-        {path: answer for (path, _), answer in answers.items() if isinstance(answer, str)},
-    )
+    suite = Suite([], {}, set(), [path for path in files if path not in test_files])
+    for (path, _, _), (tests, repeats, _) in answers.items():
+        if isinstance(tests, str):
+            suite.unreadable[path] = tests
+        else:
+            suite.ids.extend([path + name for name in tests])
+            suite.repeats.update(repeats)
+    suite.ids.extend(names.doctests_of(path) for path in files if layout.shows_examples(path))
+    return suite
 
 
-def _read(snapshot: Snapshot, path: str) -> list[str] | str:
-    try:
-        return [test_id.removeprefix(path) for test_id in snapshot.collect(path)]
-    except Invalid as error:
-        return str(error)
-    finally:
-        snapshot.forget(path)
+class _Reader(Modules):
+    """Reads one test file at a time, and notes each import that it follows."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        super().__init__(snapshot.layout)
+        self._followed: set[Link] = set()
+        self._ends: dict[Link, str] = {}
+
+    def locate(self, importer: str, dotted: str) -> tuple[str, list[str]] | None:
+        self._followed.add((importer, dotted))
+        return super().locate(importer, dotted)
+
+    def read(self, path: str) -> Answer:
+        self._followed.clear()
+        try:
+            module = self.get(path)
+            tests = collect.tests_of(module, self) if module else {}
+            repeats = sorted(collect.repeats(tests.values(), self))
+            links = {link: self._end_of(link) for link in self._followed}
+            rests_on_features = module and collect.uses_scenarios(module)
+            return [test_id.removeprefix(path) for test_id in tests], repeats, None if rests_on_features else links
+        except Invalid as error:
+            return str(error), [], {}
+        finally:
+            self.forget(path)
+
+    def still_holds(self, answer: Answer) -> bool:
+        links = answer[2]
+        return links is not None and all(self._end_of(link) == end for link, end in links.items())
+
+    def rules_for(self, path: str) -> str:
+        """Everything in the layout that decides which of a file's names are tests."""
+        words = [one.options[kind] for one in self.layout.collecting(path) for kind in collect.NAME_SETTINGS]
+        return f"{words} {self.layout.prefers_unittest(path)}"
+
+    def _end_of(self, link: Link) -> str:
+        """The state of the test side's file that an import leads to. Empty if it leads elsewhere."""
+        importer, dotted = link
+        key = folder_of(importer), dotted
+        if key not in self._ends:
+            path, _ = super().locate(importer, dotted) or ("", [])
+            self._ends[key] = ""
+            if path and self.layout.is_test_side(path):
+                self._ends[key] = f"{path} {self.layout.tree.state(path)} {self.rules_for(path)}"
+        return self._ends[key]

@@ -5,39 +5,50 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, ERROR, Finding
+from freezegate.change.finding import APPROVAL, ERROR, WARNING, Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.change.unlisted import has_test, ids_in, is_overlooked
 from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
+from freezegate.languages.python.conventions import DJANGO_FILES, PROJECT_FILES
+from freezegate.languages.python.folders import folder_of
+from freezegate.languages.python.settings import CONFIG_FILES
 from freezegate.ledger import baseline, names
-from freezegate.text import quote
+from freezegate.text import count, quote, some
 
 FIX = "freezegate lane add --new"
 UNREADABLE_FIX = "correct the file; if its syntax is only newer, run freezegate on a newer Python"
+LAYOUT_FILES = {*CONFIG_FILES, *PROJECT_FILES, *DJANGO_FILES}
 
 
 def check(change: Change) -> Iterator[Finding]:
-    head = change.head
+    base, head = change.base, change.head
     if head.ledger_error:
         yield from invalid(change, head.outline.problems)
         return
-    suspects: list[str] = []
+    with_examples = filter(head.layout.shows_examples, change.paths)
+    suspects = [names.doctests_of(path) for path in with_examples if not base.layout.shows_examples(path)]
     for path in change.test_files:
         try:
             suspects += _new_tests(change, path)
         except Invalid as error:
             yield Finding("unreadable-test-file", APPROVAL, path, str(error), UNREADABLE_FIX, path)
     if change.whole or _collects_otherwise(change):
-        suspects += change.suite.ids
-        for path, why in change.suite.unreadable.items():
-            if path not in change.paths and baseline.line_for(path) not in head.baseline:
-                fix = f"{UNREADABLE_FIX}; if it is no test, add the line {quote(path)} to {head.baseline_path}"
-                yield Finding("unreadable-test-file", ERROR, path, why, fix, path)
-    elif change.ledger_changed or change.baseline_changed:
+        suspects += (test_id for test_id in change.suite.ids if test_id not in change.suite.repeats)
+        yield from _unreadable(change)
+    else:
+        suspects += (test_id for path in _borrowers(change) for test_id in ids_in(head, path))
         suspects += _delisted(change)
-    for test_id in dict.fromkeys(suspects):
-        if not head.is_listed(test_id):
+    overlooked = []
+    for test_id in _without_repeats(head, [one for one in dict.fromkeys(suspects) if not head.is_listed(one)]):
+        if is_overlooked(base, test_id):
+            overlooked.append(test_id)
+        else:
             message = "has no lane: it is in neither the ledger nor the baseline"
             yield Finding("anonymous-test", ERROR, test_id, message, FIX, names.file_of(test_id), lambda _: "")
+    if overlooked and change.whole:
+        message = f"lacks {count(len(overlooked), 'test')} that the target has already: {some(overlooked)}"
+        yield Finding("baseline-behind", WARNING, head.baseline_path, message, FIX, head.baseline_path)
 
 
 def _new_tests(change: Change, path: str) -> list[str]:
@@ -45,15 +56,62 @@ def _new_tests(change: Change, path: str) -> list[str]:
     if module is None:
         return []
     module.parse_what_differs(change.base.modules.readable(path))
-    known = change.base.tests_in(path)
+    known = change.base.tests_in(path) if change.base.layout.holds_tests(path) else {}
     return [test_id for test_id in change.head.collect(path) if test_id not in known]
 
 
+def _unreadable(change: Change) -> Iterator[Finding]:
+    head = change.head
+    for path, why in change.suite.unreadable.items():
+        if path not in change.paths and baseline.line_for(path) not in head.baseline:
+            fix = f"{UNREADABLE_FIX}; if it is no test, add the line {quote(path)} to {head.baseline_path}"
+            level = WARNING if is_overlooked(change.base, path) else ERROR
+            yield Finding("unreadable-test-file", level, path, why, fix, path)
+
+
 def _collects_otherwise(change: Change) -> bool:
-    """Wider settings make tests of files that did not change."""
-    if not any("/" not in path and path.endswith((".toml", ".ini", ".cfg")) for path in change.paths):
-        return False
-    return change.base.layout.settings_for("").reach != change.head.layout.settings_for("").reach
+    """Wider settings, or a new project, make tests of files that did not change."""
+    folders = {folder_of(path) for path in change.paths if path.rpartition("/")[2] in LAYOUT_FILES}
+    return any(change.base.layout.reach(folder) != change.head.layout.reach(folder) for folder in folders)
+
+
+def _borrowers(change: Change) -> list[str]:
+    """The files that may take a new test from a changed one: from a mixin, say, or from a feature file."""
+    words = set()
+    for path in change.test_side:
+        if path.endswith(".feature"):
+            words.add("pytest_bdd")
+        elif path.endswith(".py") and change.base.tree.entry(path) and (offered := _on_offer(change.head, path)):
+            gained = {name for name, _ in offered - _on_offer(change.base, path)}
+            if gained:
+                words |= {
+                    *gained,
+                    path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2] + " import *",
+                }
+    found: list[str] = []
+    pending = words
+    while pending:  # a class that inherits the new test passes it on
+        paths = change.head.tree.search(pending, change.head.layout.globs)
+        paths = [path for path in paths if path not in found and change.head.layout.is_test_side(path)]
+        found += paths
+        pending = {name for path in paths for name, _ in _on_offer(change.head, path) - _on_offer(change.base, path)}
+    return found
+
+
+def _on_offer(snapshot: Snapshot, path: str) -> set[tuple[str, str]]:
+    from freezegate.languages.python.collect import on_offer
+
+    module = snapshot.modules.readable(path)
+    return on_offer(module, snapshot.modules, snapshot.tests_in(path).values()) if module else set()
+
+
+def _without_repeats(head: Snapshot, ids: list[str]) -> list[str]:
+    if not ids:
+        return []
+    from freezegate.languages.python.collect import repeats
+
+    covered = repeats(filter(None, map(head.test, ids)), head.modules)
+    return [test_id for test_id in ids if test_id not in covered]
 
 
 def _delisted(change: Change) -> Iterable[str]:
@@ -64,7 +122,4 @@ def _delisted(change: Change) -> Iterable[str]:
         gone |= base.rows.keys() - head.rows.keys()
     if not all(map(names.is_python, gone)):
         return change.suite.ids
-    files = {names.file_of(name) for name in gone}
-    wanted = {names.without_parameters(name) for name in gone}
-    tests = (i for path in sorted(files) if head.layout.holds_tests(path) for i in head.tests_in(path))
-    return [test_id for test_id in tests if test_id in wanted]
+    return [test_id for test_id in sorted(map(names.without_parameters, gone)) if has_test(head, test_id)]

@@ -9,6 +9,7 @@ from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, ERROR, Finding
 from freezegate.change.moves import follow_rows, moved
 from freezegate.change.snapshot import Snapshot
+from freezegate.change.unlisted import is_overlooked, overlooked_in
 from freezegate.checks.lane_ledger import invalid
 from freezegate.errors import Invalid
 
@@ -57,7 +58,11 @@ def _baseline(change: Change) -> Iterator[Finding]:
     except Invalid as error:
         yield Finding("invalid-baseline", ERROR, path, str(error), change.undo(path), path)
         return
-    for line in sorted(added - moved(base, head, base.baseline - head.baseline, added).keys()):
+    added -= {line for line in added if is_overlooked(base, line)}
+    if added:
+        left = [*base.baseline - head.baseline, *overlooked_in(base, change.paths)]
+        added -= moved(base, head, left, added).keys()
+    for line in sorted(added):
         message = "a new baseline line, which would excuse this test from having a lane"
         fix = f"{change.undo(path)} && freezegate lane add --new"
         yield Finding("baseline-grew", APPROVAL, line, message, fix, path, partial(_is_in_baseline, line))

@@ -21,11 +21,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    top = str(config.rootpath)
-    while not any(os.path.lexists(os.path.join(top, name)) for name in (POLICY, ".git")) and top != os.path.dirname(
-        top
-    ):
-        top = os.path.dirname(top)
+    top = _top(config)
     if config.getoption("freezegate_ids"):
         from freezegate.gate.pytest_lanes import IdWriter
 
@@ -36,6 +32,15 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Lanes(config, top), NAME)
     elif config.getoption("lane"):
         raise pytest.UsageError(f"--lane needs a {POLICY}; run `freezegate init`")
+
+
+def _top(config: pytest.Config) -> str:
+    """The repository around pytest's rootdir. Settings from outside it, as with `-c /dev/null`, move that away."""
+    for start in (config.rootpath, config.invocation_params.dir):
+        for folder in (start, *start.parents):
+            if os.path.lexists(folder / POLICY) or os.path.lexists(folder / ".git"):
+                return str(folder)
+    return str(config.rootpath)
 
 
 @pytest.fixture

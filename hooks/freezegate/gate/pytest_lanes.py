@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from freezegate.change.snapshot import Snapshot
+from freezegate.change.unlisted import has_test
 from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
@@ -36,7 +37,13 @@ class Ids:
         return self._paths[node.path]
 
     def of(self, item: pytest.Item) -> str:
-        """Without parameters."""
+        """Without parameters. The doctests of a file are one test."""
+        if isinstance(item, pytest.DoctestItem):
+            return names.doctests_of(self.path_of(item))
+        return self.own(item)
+
+    def own(self, item: pytest.Item) -> str:
+        """The same, but for a doctest, which a row or a line may also name alone."""
         classes = item.parent.nodeid.partition("::")[2] if item.parent else ""
         name = getattr(item, "originalname", None) or item.name
         return f"{self.path_of(item)}::{classes}::{name}" if classes else f"{self.path_of(item)}::{name}"
@@ -67,7 +74,9 @@ class Lanes:
 
     def _rows(self, item: pytest.Item) -> list[Row]:
         """A row for this very case comes before one for all cases."""
-        rows = self._here.outline.rows_for(self._ids.of(item))
+        rows = self._here.outline.rows_for(self._ids.own(item))
+        if not rows and isinstance(item, pytest.DoctestItem):
+            rows = self._here.outline.rows_for(self._ids.of(item))
         exact = [row for row in rows if row["name"].endswith("]") and row["name"].endswith(item.name)]
         return exact or [row for row in rows if not row["name"].endswith("]")]
 
@@ -90,16 +99,14 @@ class Lanes:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        ids = dict.fromkeys(map(self._ids.of, session.items))
-        lines = self._here.baseline
-        unlaned = [i for i in ids if i not in lines and not i.startswith("../") and not self._here.is_listed(i)]
+        unlaned = self._unlaned(session.items)
         if not unlaned:
             return
         told = [
             f"freezegate: {count(len(unlaned), 'test')} with no lane:",
             *(f"  {printable(i)}" for i in unlaned[:MOST_SHOWN]),
         ]
-        unseen = next((test_id for test_id in unlaned[:MOST_SHOWN] if not self._here.test(test_id)), None)
+        unseen = next((test_id for test_id in unlaned[:MOST_SHOWN] if not has_test(self._here, test_id)), None)
         told.append("fix it: freezegate lane add --new")
         if unseen:
             told.append(
@@ -112,6 +119,21 @@ class Lanes:
                 self._config.issue_config_time_warning(pytest.PytestWarning("\n".join(told)), 2)
         else:
             session.ihook.pytest_collectreport(report=pytest.CollectReport("freezegate", "failed", "\n".join(told), []))
+
+    def _unlaned(self, items: list[pytest.Item]) -> list[str]:
+        here = self._here
+        unlisted = (
+            item for item in items if (own := self._ids.own(item)) not in here.baseline and not here.is_listed(own)
+        )
+        ids = [
+            i for i in dict.fromkeys(map(self._ids.of, unlisted)) if not i.startswith("../") and not here.is_listed(i)
+        ]
+        if not ids:
+            return []
+        from freezegate.gate import excused
+
+        covered = excused.among(ids, here, excused.known_base(here))
+        return [test_id for test_id in ids if test_id not in covered]
 
     def _is_trying_one_out(self) -> bool:
         """A person at their own machine who named a test or a file."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+DOCTESTS = "doctests"  # a file's examples are one test, `path::doctests`
+
 
 def without_parameters(name: str) -> str:
     """A bracket in the file's own path is not a parameter."""
@@ -16,6 +18,14 @@ def file_of(name: str) -> str:
 
 def function_of(name: str) -> str:
     return without_parameters(name).rpartition("::")[2]
+
+
+def doctests_of(path: str) -> str:
+    return f"{path}::{DOCTESTS}"
+
+
+def is_doctests(name: str) -> bool:
+    return name == doctests_of(file_of(name))
 
 
 def is_bare(name: str) -> bool:

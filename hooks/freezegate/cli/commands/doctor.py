@@ -41,6 +41,7 @@ def run(args: Namespace) -> int:
     examinations = {
         "policy": _policy(landed, here, branch.label),
         "hooks": () if repo.bare else _hooks(repo, here),
+        "tests": _tests(here),
         "server": _server(repo),
         "reviewers": _reviewers(rules),
         "ci": _ci(rules),
@@ -78,6 +79,13 @@ def _hooks(repo: Repo, here: Snapshot) -> Iterator[Ailment]:
     if not in_ci() and not repo.config("merge.freezegate.driver"):
         fix = "freezegate init"
         yield WARNING, "merge driver", "is not set in this clone, so parallel ledger edits may conflict", fix
+
+
+def _tests(here: Snapshot) -> Iterator[Ailment]:
+    if unread := list(filter(here.layout.looks_like_tests, here.tree.files())):
+        message = f"named as tests are, but not read, so only a deletion is noticed: {some(unread)}"
+        fix = "add Python files to pytest's testpaths; for others, run `freezegate junit --base-report` in CI"
+        yield WARNING, count(len(unread), "file"), message, fix
 
 
 def _server(repo: Repo) -> Iterator[Ailment]:

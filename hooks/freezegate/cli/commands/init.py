@@ -19,7 +19,7 @@ from freezegate.formats.policy import Policy, Reviewer
 from freezegate.git import writing
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
-from freezegate.ledger import baseline, document
+from freezegate.ledger import baseline, document, names
 from freezegate.review import ssh
 from freezegate.text import count, raw, some
 
@@ -55,6 +55,7 @@ def run(args: Namespace) -> int:
         repo.run("config", "freezegate.key", private)
     if not new:
         say("freezegate: this repository is set up already; `freezegate doctor` checks the rest")
+        say(*(f"  {note}" for note in notes))
         return 0
     writing.stage(repo, list(new))
     say(f"freezegate: wrote and staged {', '.join(sorted(new))}", *(f"  {note}" for note in notes))
@@ -72,15 +73,17 @@ def _baseline(here: Snapshot, args: Namespace, new: dict[str, bytes], notes: lis
     if args.collect or args.report:
         from freezegate.cli.setup import run_time_tests
 
-        seen += run_time_tests.unseen(here, suite.ids, args.collect, args.report)
+        seen += run_time_tests.unseen(here, suite.ids, args.collect, args.report, notes)
     lines = here.baseline | {baseline.line_for(test_id) for test_id in seen if not here.outline.rows_for(test_id)}
     if lines != here.baseline or not exists:
         new[here.baseline_path] = baseline.dump(lines)
         notes.append(f"the baseline has {count(len(lines), 'existing test')}; each new test needs a lane")
-        if not args.collect and suite.ids:
-            notes.append("if tests are generated, or inherited from other files, also run `freezegate init --collect`")
+        if not args.collect and suite.ids and not here.layout.prefers_unittest(names.file_of(suite.ids[0])):
+            notes.append("if tests are generated at run time, also run `freezegate init --collect`")
     if suite.unreadable:
         notes.append(f"no test can be read in {some(suite.unreadable.values())}")
+    if unread := list(filter(here.layout.looks_like_tests, suite.others)):
+        notes.append(f"not read, though named as tests are: {some(unread)}; deleting one needs approval")
     return max(len(suite.ids), len(lines))
 
 

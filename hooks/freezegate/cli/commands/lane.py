@@ -9,7 +9,8 @@ from collections import Counter
 
 from freezegate import clock
 from freezegate.change import moves
-from freezegate.change.snapshot import snapshot_at
+from freezegate.change.snapshot import Snapshot, snapshot_at
+from freezegate.change.unlisted import has_test, is_overlooked, overlooked_in
 from freezegate.checks.lane_ledger import freeze_problems
 from freezegate.cli.commands import new_rows
 from freezegate.cli.commands.workspace import Workspace, from_top
@@ -19,7 +20,7 @@ from freezegate.errors import Problem
 from freezegate.git.repo import Repo
 from freezegate.ledger import baseline, names, schema
 from freezegate.ledger.outline import Row, locked_items
-from freezegate.text import count, quote, suggestion
+from freezegate.text import count, quote, some, suggestion
 
 USUAL_FREEZE_DAYS = 30
 NEEDS_APPROVAL = "a reviewer must run `freezegate approve`"
@@ -47,14 +48,10 @@ def add(space: Workspace, args: Namespace) -> list[str]:
     if not args.tests and not args.new:
         raise Problem("name a test, or pass --new")
     wanted = [_resolve(space, name, unseen=bool(args.locked or args.predicate or args.observed)) for name in args.tests]
-    done = []
+    done: list[str] = []
     if args.new:
-        suite = space.suite
-        unlisted = [test_id for test_id in suite.ids if not space.snapshot.is_listed(test_id)]
-        followed = _follow_moves(space, set(suite.ids), unlisted) if unlisted else {}
-        done += [f"moved     {old} -> {new}" for new, old in followed.items()]
-        done += [f"skipped   {why}" for path, why in suite.unreadable.items() if path not in space.baseline]
-        wanted += [test_id for test_id in unlisted if test_id not in followed]
+        done, new = _sort_unlisted(space)
+        wanted += new
     for name in dict.fromkeys(wanted):
         if name in space.rows and args.lane in (None, space.rows[name].get("lane")):
             raise Refused(f"{name} is in the {space.rows[name].get('lane')} lane already; pass --lane to move it")
@@ -125,7 +122,7 @@ def lock(space: Workspace, args: Namespace) -> list[str]:
 
 def remove(space: Workspace, args: Namespace) -> list[str]:
     name = _resolve(space, args.test)
-    if name not in space.rows or space.snapshot.test(name):
+    if name not in space.rows or space.snapshot.test(name) or has_test(space.snapshot, name):
         raise Refused(f"{name} still exists, so it needs its lane" if name in space.rows else f"{name} has no row")
     del space.rows[name]
     return [f"removed the row of {name}; {NEEDS_APPROVAL}"]
@@ -156,15 +153,36 @@ def _place(space: Workspace, name: str, row: Row) -> None:
     space.baseline.discard(baseline.line_for(name))
 
 
-def _follow_moves(space: Workspace, present: set[str], unlisted: list[str]) -> dict[str, str]:
-    repo, followed = space.repo, dict[str, str]()
-    for earlier in (snapshot_at(repo, repo.head()), commit.propose(repo).change.base):
+def _sort_unlisted(space: Workspace) -> tuple[list[str], list[str]]:
+    """Lists the tests that only moved, and those that the target has already. Gives what it did, and the new tests."""
+    suite = space.suite
+    unlisted = [name for name in (*suite.ids, *suite.unreadable) if not space.snapshot.is_listed(name)]
+    if not unlisted:
+        return [], []
+    base = commit.propose(space.repo).change.base
+    old = [name for name in unlisted if name not in suite.repeats and is_overlooked(base, name)]
+    space.baseline.update(map(baseline.line_for, old))
+    rest = set(unlisted).difference(old)
+    followed = _follow_moves(space, base, rest) if rest else {}
+    done = [f"baseline  {count(len(old), 'test')} that the target has already: {some(old)}"] if old else []
+    done += [f"moved     {before} -> {after}" for after, before in followed.items()]
+    done += [f"skipped   {why}" for path, why in suite.unreadable.items() if path in rest]
+    rest -= {*followed, *suite.repeats}
+    return done, [test_id for test_id in suite.ids if test_id in rest]
+
+
+def _follow_moves(space: Workspace, base: Snapshot, unlisted: set[str]) -> dict[str, str]:
+    repo, followed, present = space.repo, dict[str, str](), set(space.suite.ids)
+    changed = repo.run("diff", "--name-only", "--no-renames", "-z", base.tree.oid, "--") if base.tree.oid else ""
+    overlooked = set(overlooked_in(base, changed.split("\0")[:-1])) - present
+    for earlier in (snapshot_at(repo, repo.head()), base):
         listed = space.baseline | {name for name, row in space.rows.items() if row.get("lane") != "freeze"}
-        pairs = moves.moved(earlier, space.snapshot, listed - present, set(unlisted) - followed.keys())
+        pairs = moves.moved(earlier, space.snapshot, listed - present | overlooked, unlisted - followed.keys())
         space.rows = moves.follow_rows(space.rows, pairs)
-        lines = {new: old for new, old in pairs.items() if old in space.baseline}
+        lines = {new: old for new, old in pairs.items() if old in space.baseline or old in overlooked}
         space.baseline = space.baseline - set(lines.values()) | set(map(baseline.line_for, lines))
         followed |= pairs
+        overlooked -= set(pairs.values())
     return followed
 
 

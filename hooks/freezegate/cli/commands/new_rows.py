@@ -17,10 +17,12 @@ from freezegate.ledger.outline import Row
 def laned(space: Workspace, name: str, args: Namespace) -> Row:
     test = space.snapshot.test(name)
     marks = [test.module.dotted(mark) for mark in test.function.stub.decorator_list] if test else []
-    looks_like_property = args.predicate or ("hypothesis.given" in marks and not (args.locked or args.observed))
+    examples = names.is_doctests(name) and f"the examples in {names.file_of(name)} hold"
+    has_no_fixed_case = examples or "hypothesis.given" in marks  # a file's doctests come and go with its functions
+    looks_like_property = args.predicate or (has_no_fixed_case and not (args.locked or args.observed))
     if (args.lane or ("property" if looks_like_property else "fixture")) == "fixture":
         return fixture(space, name, args, [])
-    predicate = args.predicate or (test and _claim(test))
+    predicate = args.predicate or examples or (test and _claim(test))
     if not predicate:
         raise Problem(f"say what {name} claims with --predicate")
     return {"name": name, "lane": "property", "predicate": predicate, "reads_diff": False}

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from fnmatch import translate
 from typing import NamedTuple
 
 from freezegate.errors import Invalid
@@ -11,6 +13,10 @@ from freezegate.languages.python.module import Module, is_off
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.limits import NESTING
+
+Members = dict[str, Function | Scope | ast.expr]
+NAME_SETTINGS = ("python_classes", "python_functions")
+NO_TESTS = ("fixture", "yield_fixture", "async_fixture", "property", "cached_property", "nottest")  # decorators
 
 
 class Test(NamedTuple):
@@ -26,22 +32,60 @@ def tests_of(module: Module, modules: Modules) -> dict[str, Test]:
     return {test.id: test for test in _Collector(module, modules).tests(module.top, module.path, ())}
 
 
+def repeats(tests: Iterable[Test], modules: Modules) -> set[str]:
+    """The ids of those that import or inherit a test which another file runs too. Its lane there covers them."""
+    borrowed: dict[str, list[Test]] = {}
+    for test in tests:
+        if test.function.source.path != test.module.path:
+            borrowed.setdefault(test.function.source.path, []).append(test)
+    found = set()
+    for path, group in borrowed.items():
+        if modules.layout.holds_tests(path) and (home := modules.readable(path)):
+            lines = {one.function.stub.lineno for one in tests_of(home, modules).values() if _is_at_home(one)}
+            found |= {test.id for test in group if test.function.stub.lineno in lines}
+    return found
+
+
+def on_offer(module: Module, modules: Modules, tests: Iterable[Test]) -> set[tuple[str, str]]:
+    """What another file could import or inherit as a test with no lane here: (top-level name, method or base)."""
+    collector = _Collector(module, modules)
+    laned = {test.function for test in tests if _is_at_home(test)} if modules.layout.holds_tests(module.path) else set()
+    found = set()
+    for name, value in module.top.names.items():
+        members = collector.members(value) if isinstance(value, Scope) else {name: value}
+        for method, function in members.items():
+            if isinstance(function, Function) and function not in laned and collector.may_be_a_test(method):
+                found.add((name, method))
+        if isinstance(value, Scope) and laned.isdisjoint(members.values()):
+            found |= {(name, base) for base in modules.lineage(value) if isinstance(base, str) and "Test" in base}
+    return found
+
+
+def uses_scenarios(module: Module) -> bool:
+    return any(origin in ("pytest_bdd", "pytest_bdd.scenarios") for origin in module.imports.values())
+
+
 class _Collector:
     def __init__(self, module: Module, modules: Modules) -> None:
         self._module = module
         self._modules = modules
         layout, path = modules.layout, module.path
         collecting = layout.collecting(path)
-        self._by_pytest = bool(collecting)
-        self._only_unittest = not collecting and layout.unittest_collects(path)
-        self._prefers_unittest = layout.prefers_unittest(path)
-        self._by_unittest = self._only_unittest or (self._prefers_unittest and layout.unittest_collects(path))
         self._settings = collecting or [layout.settings_for(path)]
+        self._prefers_unittest = layout.prefers_unittest(path)
+        self._by_pytest = bool(collecting)
+        self._by_unittest = (self._prefers_unittest or not collecting) and layout.unittest_collects(path)
+        self._only_unittest = self._by_unittest and not collecting
+        words = (word for one in self._settings for kind in NAME_SETTINGS for word in one.options[kind])
+        # To follow every import would cost more than the parse, so a name must hint at a test.
+        self._likely = re.compile(
+            "|".join(["Test", "Case", "^describe_", *(f"^{translate(word + '*')}" for word in words)])
+        )
 
     def tests(self, scope: Scope, prefix: str, around: tuple[Scope, ...]) -> Iterator[Test]:
         if len(around) > NESTING:
             raise Invalid(f"{self._module.path}: classes nest deeper than the limit of {NESTING}; flatten them")
-        members = self._members(scope)
+        members = self.members(scope) if around else self._top_members()
         if is_off(members.get("__test__")):
             return
         unittest = self._is_unittest(scope)
@@ -50,13 +94,50 @@ class _Collector:
             if isinstance(value, Function):
                 if self._is_named_as_a_test(name, scope, unittest) and not self._is_a_fixture(value):
                     yield Test(f"{prefix}::{name}", value, around, self._module, unittest, usual)
-            elif isinstance(value, Scope) and not unittest and value not in around and self._holds_tests(name, value):
+            elif (
+                isinstance(value, Scope)
+                and not unittest
+                and value not in around
+                and self._holds_tests(name, value, scope)
+            ):
                 yield from self.tests(value, f"{prefix}::{name}", (*around, value))
 
-    def _members(self, scope: Scope) -> dict[str, Function | Scope | ast.expr]:
+    def members(self, scope: Scope) -> Members:
         """Its own names and those that it inherits."""
         owners = [owner for owner in self._modules.lineage(scope) if isinstance(owner, Scope)]
         return {name: value for owner in reversed(owners) for name, value in owner.names.items()}
+
+    def may_be_a_test(self, name: str) -> bool:
+        return name.startswith("test") or self._pytest_takes(name, "python_functions")
+
+    def _top_members(self) -> Members:
+        module = self._module
+        members: Members = dict(self._imported(module, {module.path}))
+        if self._only_unittest:  # which knows a class by its home, and runs it once
+            holds_tests = self._modules.layout.holds_tests
+            members = {n: v for n, v in members.items() if isinstance(v, Scope) and not holds_tests(v.source.path)}
+        if uses_scenarios(module):
+            from freezegate.languages.python import scenarios
+
+            members |= scenarios.generated(module, self._modules.layout)
+        return members | module.top.names
+
+    def _imported(self, module: Module, seen: set[str]) -> Iterator[tuple[str, Function | Scope]]:
+        """What a file imports from the test side that could be a test or hold some."""
+        for star in module.star_imports:
+            path, rest = self._modules.locate(module.path, star + "*") or ("", [])
+            is_new = rest == ["*"] and path not in seen and self._modules.layout.is_test_side(path)
+            if is_new and (home := self._modules.readable(path)):
+                seen.add(path)
+                listed = home.top.names.get("__all__")
+                exported = [getattr(one, "value", "") for one in getattr(listed, "elts", ())]
+                for name, value in [*self._imported(home, seen), *home.top.names.items()]:
+                    is_exported = name in exported if exported else not name.startswith("_")
+                    if is_exported and isinstance(value, Function | Scope):
+                        yield name, value
+        for name, origin in module.imports.items():
+            if self._likely.search(name) and (found := self._modules.definition(module, origin)):
+                yield name, found
 
     def _is_named_as_a_test(self, name: str, scope: Scope, unittest: bool) -> bool:
         if _is_a_block(scope):
@@ -71,13 +152,14 @@ class _Collector:
         return [module.dotted(mark) for mark in function.stub.decorator_list] if module else []
 
     def _is_a_fixture(self, function: Function) -> bool:
-        names = self._decorators(function)
-        return any(name.endswith(("fixture", "property", "nottest")) and ".mark." not in name for name in names)
+        """A marker may have any name, and so may a file's alias for one: only the built-in `property` is bare."""
+        names = (name for name in self._decorators(function) if ".mark." not in name and not name.endswith(".property"))
+        return any(name.rpartition(".")[2] in NO_TESTS for name in names)
 
-    def _holds_tests(self, name: str, scope: Scope) -> bool:
-        if _is_a_block(scope):
-            return not self._only_unittest
-        members = self._members(scope)
+    def _holds_tests(self, name: str, scope: Scope, outer: Scope) -> bool:
+        if _is_a_block(scope) or _is_a_block(outer):
+            return _is_a_block(scope) and not self._only_unittest
+        members = self.members(scope)
         if any("abc.abstractmethod" in self._decorators(one) for one in members.values() if isinstance(one, Function)):
             return False
         named = self._pytest_takes(name, "python_classes") or ("__test__" in members and not self._only_unittest)
@@ -90,8 +172,15 @@ class _Collector:
         if not bases or any("TestCase" in base for base in bases):
             return bool(bases)
         assert scope.node
-        methods = (value.text for value in self._members(scope).values() if isinstance(value, Function))
-        return "Mixin" not in scope.node.name and any("self.assert" in text for text in methods)
+        if "Mixin" in scope.node.name:
+            return False
+        if self._by_unittest and any("Mixin" not in base and not base.startswith("typing.") for base in bases):
+            return True  # in unittest's own files, nothing else has test methods
+        return any("self.assert" in value.text for value in self.members(scope).values() if isinstance(value, Function))
+
+
+def _is_at_home(test: Test) -> bool:
+    return test.function.source.path == test.module.path
 
 
 def _is_a_block(scope: Scope) -> bool:

@@ -28,6 +28,7 @@ HELPER_NAMES = {"testutil", "testutils", "testhelpers", "testlib", "testing_util
 SHARED_NAMES = {"helper", "helpers", "support", "util", "utils", "common", "base", "testing"}
 
 IMPORTS_A_TEST_LIBRARY = rb"(?m)^(?:from|import) (?:pytest|pytest_bdd|unittest|mock|hypothesis|factory|django\.test)\b"
+SHOWS_AN_EXAMPLE = rb"""(?m)^\s*(?:r?["']{3})?>>> +[^\s#]"""
 ASSERTS = rb"(?m)^\s+(?:assert\b|self\.assert|raise AssertionError)"
 DEFINES_A_CHECK = rb"def _?(?:assert|check|expect|verify)"
 DEFINES_A_TEST_METHOD = rb"def test\w*\(\s*self\b"

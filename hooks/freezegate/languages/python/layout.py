@@ -63,6 +63,10 @@ class Layout:
         """Whether pytest runs the `>>>` examples of a file at this path."""
         return any(_runs_examples(start, path) for start in self.starts(folder_of(path)))
 
+    def shows_examples(self, path: str) -> bool:
+        """Whether pytest would find a doctest in the file as it stands."""
+        return self.has_doctests(path) and self._says(path, usual.SHOWS_AN_EXAMPLE)
+
     def is_test_side(self, path: str) -> bool:
         """Test files and their conftests, helpers, data and snapshots, as against the product."""
         folder, name = folder_of(path), path.rpartition("/")[2]
@@ -84,6 +88,15 @@ class Layout:
         starts = self.starts(folder_of(path))
         collecting = self.collecting(path) if len(starts) > 1 else []
         return collecting[0] if collecting else starts[0].settings
+
+    def reach(self, folder: str) -> list[object]:
+        """Everything that decides what the runners collect in a folder."""
+        found: list[object] = [self._is_django(folder)]
+        for top, settings in self.starts(folder):
+            doctests = [word for word in settings.options.get("addopts", []) if word.startswith("--doctest-")]
+            doctests += settings.arguments("--doctest-glob")
+            found += [top, bool(settings.path), settings.reach, doctests, settings.options.get("bdd_features_base_dir")]
+        return found
 
     def import_roots(self, folder: str) -> list[str]:
         """Where an absolute import in this folder may lead, nearest first. Each is empty or ends in a slash."""
