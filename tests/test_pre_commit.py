@@ -10,6 +10,8 @@ from world import FILES, FROZEN_FILE, ROOT
 
 CONFIG = ".pre-commit-config.yaml"
 MANIFEST = {hook["id"]: hook for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())}
+SNAPSHOT = "tests/__snapshots__/test_plain.ambr"
+RECORDED, RERECORDED = ({SNAPSHOT: f"# name: test_add\n  {total}\n# ---\n"} for total in (4, 5))
 
 
 def configure(world, *ids, types=("pre-commit", "commit-msg"), tool="pre-commit", **settings):
@@ -87,6 +89,54 @@ def test_pre_push_refuses_what_is_not_proposed_for_review(world):
     world.propose()
     world.push("HEAD:refs/heads/topic", code=0)
     assert "remote:" not in world.push(code=1).said
+
+
+@pytest.mark.parametrize("tool", ["pre-commit", "prek"])
+@pytest.mark.parametrize(
+    "types", [["pre-commit"], ["pre-commit", "commit-msg", "pre-push"]], ids=["one stage", "three"]
+)
+def test_a_changed_check_is_committed_and_pushed_but_waits_for_a_reviewer_to_merge(world, tool, types):
+    world.land(RECORDED)
+    configure(world, types=types, tool=tool)
+    world.write(RERECORDED)
+    said = world.run("git", "commit", "-am", "Record again", code=0).said
+    assert (said.count("will need a reviewer"), "now: test_add: 5" in said) == (1, True)
+    assert "will need a reviewer" not in world.run("git", "commit", "--allow-empty", "-m", "Next", code=0).said
+    assert ("will need a reviewer" in world.push("HEAD:refs/heads/topic", code=0).said) == ("pre-push" in types)
+    world.run(tool, "run", "--all-files", code=1)
+    assert ("remote:" not in world.push(code=1).said) == ("pre-push" in types)
+    world.approve()
+    world.push(code=0)
+
+
+@pytest.mark.parametrize("other", [{"billing/rates.py": ""}, {"web/cart.test.js": None}], ids=["protected", "lost"])
+def test_a_changed_check_takes_no_other_finding_through_with_it(world, other):
+    world.land(RECORDED | {"web/cart.test.js": "it()\n"})
+    configure(world, types=["pre-commit", "commit-msg", "pre-push"])
+    world.commit(files=RERECORDED | other)
+    assert ["Review-requested" in said for said in world.refusals] == [True]
+    world.push("HEAD:refs/heads/topic", code=1)
+
+
+def test_with_no_remote_a_changed_check_stops_the_commit(world):
+    world.land(RECORDED)
+    configure(world)
+    world.git("remote", "remove", "origin")
+    world.commit(files=RERECORDED)
+    assert ["weakened-tests" in said for said in world.refusals] == [True]
+
+
+def test_the_policy_can_make_a_changed_check_a_warning_but_a_patch_cannot(world):
+    world.land(RECORDED | {"web/cart.test.js": "it()\n"})
+    world.set_policy(changed_tests="warning")
+    world.commit(files=RERECORDED)
+    assert world.findings("weakened-tests") == {("changed", SNAPSHOT): "approval"}
+    configure(world)
+    world.write(RECORDED)
+    assert "(warning)" in world.run("git", "commit", "-am", "Record again", code=0).said
+    world.push(code=0)
+    world.commit(files={"web/cart.test.js": None})
+    world.push(code=1)
 
 
 @pytest.mark.parametrize(

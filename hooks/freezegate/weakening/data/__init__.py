@@ -1,12 +1,62 @@
-"""What tests read and are compared with: data, snapshots, feature files and doctests."""
+"""What tests read and are compared with: data, snapshots, feature files and doctests.
+
+This module only picks the files, so that a change to the product's code alone imports none of the others.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from functools import partial
 
+from freezegate import limits
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.text import decoded, digest
+
+_DEFINITION = rb"^[ \t]*(?:async|def|class) "
+# A line that starts an example, and those up to a blank line or the quotes that close the docstring.
+_EXAMPLE = rb'''>>>.*(?:\n(?![ \t]*(?:""")?$).*)*'''
 
 
 def findings(change: Change) -> Iterator[Finding]:
-    yield from ()
+    layout = change.base.layout
+    doctests = {path for path in change.paths if _examples(path, change.base) != _examples(path, change.head)}
+    data = {path for path in change.test_side if not layout.holds_tests(path)}
+    unread = [path for path in change.paths if not change.head.tree.entry(path) and layout.looks_like_tests(path)]
+    if not unread and not any(change.base.tree.entry(path) for path in (*data, *doctests)):
+        return
+    from freezegate.weakening.data import rule
+
+    for finding in rule.findings(change, sorted(data), sorted(doctests), unread):
+        if finding.path in doctests and finding.path not in data:
+            finding = finding._replace(value=partial(_value, finding.path))
+        yield finding
+
+
+def _value(path: str, snapshot: Snapshot) -> str:
+    """So that the approval of an example outlives edits of the code around it."""
+    return digest(*map(decoded, _examples(path, snapshot)))
+
+
+def _examples(path: str, snapshot: Snapshot) -> list[bytes]:
+    """For each definition with doctests, its text up to the last of them. This spares parsing most files."""
+    if not snapshot.layout.has_doctests(path):
+        return []
+    try:
+        data = (snapshot.tree.read(path, limits.SOURCE) or b"").replace(b"\r\n", b"\n")
+    except Invalid:
+        return [snapshot.state(path).encode()]
+    if b">>>" not in data:
+        return []
+    if not path.endswith(".py"):
+        return [data]
+    start, ends = 0, {}
+    for match in re.finditer(b"(?m)(%s)|%s" % (_DEFINITION, _EXAMPLE), data):
+        if match[1]:
+            start = match.start()
+        else:
+            ends[start] = match.end()
+    return [data[start:end] for start, end in ends.items()]

@@ -1,0 +1,86 @@
+"""Which tests could use a file, told from the names that their files hold."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection
+from functools import cache
+
+from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
+from freezegate.ledger.outline import Row, locked_items
+from freezegate.weakening.data import files
+
+MOST_SEARCHES = 50  # each reads the test side; past this, every file counts as used
+
+
+class Users:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._holding = cache(self._search)
+
+    def could_use(self, path: str) -> bool:
+        """Whether a plugin may find it by its name, or a test holds its name, a folder of it or its suffix."""
+        *folders, name = files.inside_tests(path).split("/")
+        stem, suffix = posixpath.splitext(name)
+        if name.startswith("test") or self._holding.cache_info().currsize >= MOST_SEARCHES:
+            return True
+        patterns = [before + suffix for before in "*'\"" if suffix]
+        return self._say(path, *folders, *patterns, "iterdir(", "listdir(", "scandir(", '"*"', "'*'") or self._say(
+            path, stem
+        )
+
+    def import_it(self, path: str) -> bool:
+        """A Python file among the samples that is imported is a helper, which is read as code."""
+        if not path.endswith(".py"):
+            return False
+        folder, stem = ["", *path.removesuffix(".py").split("/")][-2:]
+        return self._say(path, f"{folder}.{stem}", f"{folder} import", f"{stem} import", f"import {stem}")
+
+    def reach(self, path: str) -> bool:
+        """For a file that takes over from another: a test holds its name, or a path that ends in its folder."""
+        folder, name = ["", *path.split("/")][-2:]
+        endings = [folder + ending for ending in ('"', "'", '/"', "/'", "/*") if folder]
+        return self._say(path, *endings) or self._say(path, name)
+
+    def _say(self, path: str, *words: str) -> bool:
+        layout = self._snapshot.layout
+        others = (other for other in self._holding(words) if other != path)
+        return any(layout.is_test_side(other) or layout.looks_like_tests(other) for other in others)
+
+    def _search(self, words: tuple[str, ...]) -> list[str]:
+        return self._snapshot.tree.search(words, [*self._snapshot.layout.globs, "*[Tt]est*", "*[._]spec.*"])
+
+
+def held_strictly(change: Change, paths: Collection[str]) -> set[str]:
+    """Those that the file of a frozen, property or golden-locked test names, or that are named after it."""
+    base, outline = change.base, change.rules.target.outline
+    if not paths or not any(outline.counts.values()):
+        return set()
+
+    @cache
+    def is_strict(file: str) -> bool:
+        tests = base.tests_in(file) if base.layout.holds_tests(file) else ()
+        return any(_is_strict(row) for test in tests for row in outline.rows_for(test))
+
+    stems = {path: posixpath.splitext(posixpath.basename(path))[0] for path in paths}
+    named = set()
+    for file in filter(is_strict, base.tree.search(set(stems.values()), base.layout.globs)):
+        named.update(re.findall(r"""(?<=['"/])[^'"/\n]+(?=['"])""", files.content(base, file)))
+    held = {path for path, stem in stems.items() if stem in named or posixpath.basename(path) in named}
+    return held | {path for path in paths if any(map(is_strict, _namesakes(path)))}
+
+
+def is_locked(change: Change, path: str) -> bool:
+    return any(path in locked_items(row) for row in change.rules.target.outline.rows_at(path))
+
+
+def _is_strict(row: Row) -> bool:
+    return row.get("lane") in ("freeze", "property") or any("::" not in item for item in locked_items(row))
+
+
+def _namesakes(path: str) -> list[str]:
+    """Plugins keep `__snapshots__/test_a.ambr` and `test_a/x.yml` for `test_a.py`."""
+    plain = re.sub(r"(?:^|(?<=/))_*snapshots_*/(?:snap_)?", "", path)
+    return [posixpath.splitext(plain)[0] + ".py", posixpath.dirname(plain) + ".py"]
