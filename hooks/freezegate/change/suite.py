@@ -27,11 +27,13 @@ class Suite(NamedTuple):
 def discover(snapshot: Snapshot) -> Suite:
     layout, cache = snapshot.layout, snapshot.tree.repo.cache
     files = snapshot.tree.files()
+    layout.folders.learn(files)
+    likely = list(filter(layout.may_run, files))
     key = f"suite with links {type(snapshot.tree).__name__}"
     known: dict[tuple[str, ...], Answer] = cache.load(key) or {}
     reader = _Reader(snapshot)
     answers = {}
-    test_files = dict.fromkeys(filter(layout.holds_tests, files))
+    test_files = dict.fromkeys(filter(layout.holds_tests, likely))
     for path in progress(list(test_files), "tests"):
         file = path, files[path].oid, reader.rules_for(path)
         answers[file] = known[file] if file in known and reader.still_holds(known[file]) else reader.read(path)
@@ -44,7 +46,7 @@ def discover(snapshot: Snapshot) -> Suite:
         else:
             suite.ids.extend([path + name for name in tests])
             suite.repeats.update(repeats)
-    suite.ids.extend(names.doctests_of(path) for path in files if layout.shows_examples(path))
+    suite.ids.extend(names.doctests_of(path) for path in likely if layout.shows_examples(path))
     return suite
 
 

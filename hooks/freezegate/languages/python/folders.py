@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 
 from freezegate.git.tree import Tree, WorkTree
@@ -27,6 +28,17 @@ class Folders:
             edits = self._edits.get(folder, {})
             self._names[folder] = {name for name in (*self._stored(folder), *edits) if edits.get(name, True)}
         return self._names[folder]
+
+    def learn(self, files: Iterable[str]) -> None:
+        """Take every folder's names from the list of all files, which is far cheaper than asking git for each."""
+        found: dict[str, set[str]] = {"": set()}
+        for path in files:
+            folder, slash, name = path.rpartition("/")
+            while folder + slash not in found:
+                found[folder + slash] = {name}
+                folder, slash, name = folder.rpartition("/")
+            found[folder + slash].add(name)
+        self._names |= found
 
     def is_package(self, folder: str) -> bool:
         return "__init__.py" in self.names(folder)

@@ -31,16 +31,34 @@ class Layout:
         self.tree = tree
         self.folders = Folders(tree)
         self._starts: dict[str, list[Start]] = {}
+        self._collecting: dict[str, list[Settings]] = {}
+        self._unusual: dict[str, bool] = {}
         self._test_folders = {"": False}
         self._with_tests: dict[str, bool] = {}
 
     def holds_tests(self, path: str) -> bool:
         """Whether some runner collects tests from a Python file at this path. Doctests are apart."""
-        return path.endswith(".py") and (bool(self.collecting(path)) or self.unittest_collects(path))
+        return (
+            path.endswith(".py")
+            and self.may_run(path)
+            and (bool(self.collecting(path)) or self.unittest_collects(path))
+        )
 
     def collecting(self, path: str) -> list[Settings]:
         """The settings under which pytest collects this file, nearest first."""
-        return [settings for top, settings in self.starts(folder_of(path)) if settings.collects(path[len(top) :])]
+        if path not in self._collecting:
+            starts = self.starts(folder_of(path))
+            self._collecting[path] = [settings for top, settings in starts if settings.collects(path[len(top) :])]
+        return self._collecting[path]
+
+    def may_run(self, path: str) -> bool:
+        """A quick no for most of a tree: under usual settings, all that a runner takes has `test` in its path."""
+        if "test" in path:
+            return True
+        folder = folder_of(path)
+        if folder not in self._unusual:
+            self._unusual[folder] = any(_is_unusual(settings) for _, settings in self.starts(folder))
+        return self._unusual[folder]
 
     def unittest_collects(self, path: str) -> bool:
         """unittest and Django load every `test*.py`, and the `__init__.py` of a package."""
@@ -55,12 +73,15 @@ class Layout:
 
     def prefers_unittest(self, path: str) -> bool:
         """Whether the file is in a Django project that shows no sign of pytest."""
-        above = _above(folder_of(path))
-        has_conftest = any("conftest.py" in self.folders.names(folder) for folder in above)
-        return not has_conftest and not self.settings_for(path).path and self._is_django(folder_of(path))
+        folder = folder_of(path)
+        if self.starts(folder)[0].settings.path or not self._is_django(folder):
+            return False
+        return not any("conftest.py" in self.folders.names(one) for one in _above(folder))
 
     def has_doctests(self, path: str) -> bool:
         """Whether pytest runs the `>>>` examples of a file at this path."""
+        if not self.may_run(path):
+            return False
         return any(_runs_examples(start, path) for start in self.starts(folder_of(path)))
 
     def shows_examples(self, path: str) -> bool:
@@ -76,7 +97,8 @@ class Layout:
 
     def looks_like_tests(self, path: str) -> bool:
         """Whether a file is named as tests are, in any language, and yet no test is read from it."""
-        return bool(re.search(usual.TEST_FILE, path)) and not self.holds_tests(path)
+        has_a_word = "est" in path or "spec" in path or ".cy." in path or path.endswith((".bats", ".robot"))
+        return has_a_word and bool(re.search(usual.TEST_FILE, path)) and not self.holds_tests(path)
 
     @cached_property
     def globs(self) -> list[str]:
@@ -188,13 +210,8 @@ class Layout:
 
     def _has_test_files(self, folder: str) -> bool:
         if folder not in self._with_tests:
-            names = (name for name in self.folders.names(folder) if "test" in name or not self._is_usual(folder))
-            self._with_tests[folder] = any(self.holds_tests(folder + name) for name in names)
+            self._with_tests[folder] = any(self.holds_tests(folder + name) for name in self.folders.names(folder))
         return self._with_tests[folder]
-
-    def _is_usual(self, folder: str) -> bool:
-        """Whether each test file has `test` in its name, which spares asking about the others."""
-        return all("test" in glob for start in self.starts(folder) for glob in start.settings.options["python_files"])
 
     def _is_helper(self, folder: str, stem: str) -> bool:
         """A module beside test files that serves them. One with a test file named after it is their subject."""
@@ -226,6 +243,14 @@ def _above(folder: str) -> list[str]:
 
 def _is_foreign(folder: str) -> bool:
     return any(name in usual.FOREIGN_FOLDERS or name.startswith((".", "{{")) for name in folder.split("/"))
+
+
+def _is_unusual(settings: Settings) -> bool:
+    named = [
+        *settings.options["python_files"],
+        *(root for root in settings.roots if root.endswith((".py", ".rst", ".txt"))),
+    ]
+    return any("test" not in glob for glob in named) or "--doctest-" in " ".join(settings.options.get("addopts", []))
 
 
 def _runs_examples(start: Start, path: str) -> bool:
