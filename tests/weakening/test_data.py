@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from freezegate import limits
+from freezegate.weakening.data.users import MOST_SEARCHES
 from world import FILES, FROZEN_FILE, GOLDEN
 
 USER = {"tests/test_uses.py": 'def test_uses(load):\n    assert load("data") and load("features")\n'}
@@ -148,6 +149,7 @@ MOVES = {
     "data moved and extended": ({CSV: ROWS}, {CSV: None, "tests/shop/data/prices.csv": ROWS + "3,6\n"}, FREE),
     "data moved and changed": ({CSV: ROWS}, {CSV: None, "tests/shop/data/prices.csv": "n,price\n"}, CHANGED),
     "data parked": ({CSV: ROWS}, {CSV: None, "tests/data/off/prices.csv": ROWS}, CHANGED),
+    "data hidden from its plugin": ({"tests/test_types.yml": "- a\n"}, {"tests/test_types.yml": None, "tests/types.yml": "- a\n"}, CHANGED),
     "data given another suffix": ({CSV: ROWS}, {CSV: None, CSV + ".bak": ROWS}, CHANGED),
     "data moved out of the tests": ({CSV: ROWS}, {CSV: None, "data/prices.csv": ROWS}, CHANGED),
     "binary data changed": ({CSV: b"\0a\n"}, {CSV: b"\0a\nb\n"}, CHANGED),
@@ -232,6 +234,12 @@ def test_the_data_of_a_frozen_property_or_golden_locked_test_always_needs_approv
         snapshot: level,
         "tests/data/ices.csv": "warning",
     }
+
+
+def test_past_the_limit_of_searches_files_are_asked_about(world):
+    before = {f"tests/plans/plan{number:03}.org": "a\n" for number in range(MOST_SEARCHES + 9)}
+    found = asked(world, before, dict.fromkeys(before, "b\n"))
+    assert 9 <= len(found) < len(before)
 
 
 def test_a_locked_golden_file_is_asked_about_once(world):

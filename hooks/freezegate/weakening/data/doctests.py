@@ -26,7 +26,7 @@ def entries(text: str, path: str) -> list[Entry]:
         for example in doctest.DocTestParser().get_examples(re.sub(r"#\s*doctest:", FLAGS, docstring)):
             source = f">>> {_normal(example.source)}"
             flags = " ".join(re.findall(FLAGS + "(.*)", example.source)).replace(",", " ").split()
-            found.append(Entry(name, (*stop, " ".join([source, *sorted(flags)]), *example.want.splitlines())))
+            found.append(Entry(name, (*stop, *source.split("\n"), *sorted(flags), *example.want.splitlines())))
             if re.search(ENDS_THE_TEST, re.sub(STRING, "", source)):
                 stop = [source]
     return found

@@ -89,14 +89,16 @@ def _moves(change: Change, kinds: dict[str, str], after: users.Users) -> dict[st
         for path in gone:
             if path not in moves and (candidates := homes.get(mark(change.base, path))):
                 home = candidates.pop()
-                is_alike = kinds[path] != FEATURE and _folder_name(home) == _folder_name(path)
+                is_alike = kinds[path] != FEATURE and _place(home) == _place(path)
                 if is_alike or kinds[home] == SNAPSHOTS or "__snapshots__/" in home or after.reach(home):
                     moves[path] = home
     return moves
 
 
-def _folder_name(path: str) -> str:
-    return posixpath.basename(posixpath.dirname(path))
+def _place(path: str) -> tuple[str, bool]:
+    """What a glob or a plugin finds a file by: its folder's name, and whether it is named as a test."""
+    folder, name = ["", *path.split("/")][-2:]
+    return folder, name.startswith("test")
 
 
 def _compare(change: Change, path: str, home: str, kind: str) -> Difference:
@@ -158,7 +160,8 @@ def _finding(change: Change, difference: Difference, strict: bool) -> Finding:
     numbers = {"changed": len(losses) - removed, "removed": removed}
     message = " and ".join(f"{count(number, NOUNS[kind])} {verb}" for verb, number in numbers.items() if number)
     if kind in (ROWS, RECORDING):
-        message = f"{change.verb(path)}, but it is {'data' if kind == ROWS else 'an output'} that tests rely on"
+        verb = "changed" if numbers["changed"] else change.verb(path)
+        message = f"{verb}, but it is {'data' if kind == ROWS else 'an output'} that tests rely on"
     fate = LOST if removed and kind in (DOCTESTS, FEATURE) else CHANGED
     details = tuple(line for loss in losses[:MOST_SHOWN] for line in _show(*loss))
     return levels.finding(change, fate, path, path, message, strict=strict)._replace(details=details)

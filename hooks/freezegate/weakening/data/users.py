@@ -12,19 +12,20 @@ from freezegate.change.snapshot import Snapshot
 from freezegate.ledger.outline import Row, locked_items
 from freezegate.weakening.data import files
 
-MOST_SEARCHES = 50  # each reads the test side; past this, every file counts as used
+OTHER_TESTS = ("*[Tt]est*", "*[._]spec.*")  # in any language, and their data
+MOST_SEARCHES = 50  # each reads the test side; past this, the answer is the one that asks
 
 
 class Users:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._holding = cache(self._search)
+        self._answers: dict[tuple[str, ...], list[str]] = {}
 
     def could_use(self, path: str) -> bool:
         """Whether a plugin may find it by its name, or a test holds its name, a folder of it or its suffix."""
         *folders, name = files.inside_tests(path).split("/")
         stem, suffix = posixpath.splitext(name)
-        if name.startswith("test") or self._holding.cache_info().currsize >= MOST_SEARCHES:
+        if name.startswith("test") or len(self._answers) >= MOST_SEARCHES:
             return True
         patterns = [before + suffix for before in "*'\"" if suffix]
         return self._say(path, *folders, *patterns, "iterdir(", "listdir(", "scandir(", '"*"', "'*'") or self._say(
@@ -46,11 +47,10 @@ class Users:
 
     def _say(self, path: str, *words: str) -> bool:
         layout = self._snapshot.layout
-        others = (other for other in self._holding(words) if other != path)
+        if words not in self._answers and len(self._answers) <= MOST_SEARCHES:
+            self._answers[words] = self._snapshot.tree.search(words, [*layout.globs, *OTHER_TESTS])
+        others = (other for other in self._answers.get(words, ()) if other != path)
         return any(layout.is_test_side(other) or layout.looks_like_tests(other) for other in others)
-
-    def _search(self, words: tuple[str, ...]) -> list[str]:
-        return self._snapshot.tree.search(words, [*self._snapshot.layout.globs, "*[Tt]est*", "*[._]spec.*"])
 
 
 def held_strictly(change: Change, paths: Collection[str]) -> set[str]:
