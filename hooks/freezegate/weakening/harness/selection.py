@@ -2,45 +2,101 @@
 
 from __future__ import annotations
 
-import ast
+import posixpath
 import re
-from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 
 from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.weakening.harness import names
+from freezegate.weakening.harness.project import Key, Project
+from freezegate.weakening.harness.readings import PYTEST, UNITTESTS, Place, Reading
+from freezegate.weakening.harness.runs import Run
+from freezegate.weakening.harness.terms import LIMIT
+
+__all__ = ["Place", "left_out"]
+
+# How often a way is taken.
+OTHER, USUAL, ALWAYS = range(3)
+USUAL_NAME = re.compile(r"(?:.*/)?(?:run[_-]?)?(?:tests?|check)(?:\.\w+)?")  # test  scripts/run_tests.sh
+PLAIN = "plain"  # the kind of a run with no recipe
 
 
-class Place(NamedTuple):
-    id: str
-    labels: frozenset[str]  # marker names, or Django's tags
-    is_unittest: bool
+class Habit(NamedTuple):
+    key: Key
+    rank: int
+    reading: Reading
+    source: str
 
 
 def left_out(change: Change, old: Place, new: Place) -> str | None:
     """Why a test that ran at `old` would run less often at `new`."""
-    settings = change.head.layout.settings_for(new.id.partition("::")[0])
-    for flag in ("-m", "-k", "--deselect"):
-        for given in settings.arguments(flag):
-            if _picks(flag, given, old) and not _picks(flag, given, new):
-                return f"is left out by `{flag} {given}` in {settings.path}"
+    folders = tuple(sorted({posixpath.dirname(place.id.partition("::")[0]) for place in (old, new)}))
+    before = [habit for habit in _habits(change.base, folders) if habit.reading.picks(old)]
+    after = [habit for habit in _habits(change.head, folders) if habit.reading.picks(new)]
+    lasting = {habit.key for habit in _habits(change.head, folders)}
+    picked_before = {habit.key for habit in before}
+
+    def stands_for(lost: Habit, heir: Habit) -> bool:
+        if heir.key == lost.key or lost.key not in lasting:
+            return heir.rank >= lost.rank
+        if heir.key.kind == PLAIN:  # from one package to another
+            return lost.key.kind == PLAIN and bool(lost.key.place) and heir.key not in picked_before
+        is_peer = lost.rank == ALWAYS or (lost.rank == OTHER and heir.key not in picked_before)
+        return heir.rank > lost.rank or (heir.rank == lost.rank and is_peer)
+
+    for lost in before:
+        if not any(stands_for(lost, heir) for heir in after):
+            return f"is left out by `{lost.reading}`" + (f" in {lost.source}" if lost.source else "")
     return None
 
 
-def _picks(flag: str, given: str, test: Place) -> bool:
-    if flag == "--deselect":
-        return not test.id.startswith(given)
-    keywords = " ".join([test.id, *test.labels]).lower()
-    return _holds(given, lambda word: word in test.labels if flag == "-m" else word.lower() in keywords)
+_project = lru_cache(maxsize=4)(Project)
 
 
-def _holds(expression: str, is_true: Callable[[str], bool]) -> bool:
-    def value(node: ast.expr) -> bool:
-        if isinstance(node, ast.BoolOp):
-            return (all if isinstance(node.op, ast.And) else any)(map(value, node.values))
-        return not value(node.operand) if isinstance(node, ast.UnaryOp) else bool(getattr(node, "value", True))
+@lru_cache(maxsize=4096)
+def _habits(snapshot: Snapshot, folders: tuple[str, ...]) -> list[Habit]:
+    """The runs in the usual files and in those above these folders, and the runner as it is started with no recipe."""
+    project = _project(snapshot)
+    above = {"/".join(folder.split("/")[:end]) for folder in folders for end in range(1, folder.count("/") + 2)}
+    paths = [path for one in sorted(above) for name in names.KNOWN if snapshot.tree.entry(path := f"{one}/{name}")]
+    habits = list(_recipes(snapshot, tuple(sorted(paths))))
+    starts = {start for folder in folders for start in snapshot.layout.starts(folder + "/" if folder else "")}
+    is_configured = any(start.settings.path for start in starts)
+    runners = {habit.reading.run.runner for habit in habits}
+    has_conftest = any(snapshot.tree.entry(posixpath.join(folder, "conftest.py")) for folder in ("", *above))
+    if PYTEST in runners or is_configured or has_conftest or runners.isdisjoint(UNITTESTS):
+        for folder in sorted({start.folder.rstrip("/") for start in starts}):
+            with suppress(Invalid):
+                reading = project.reading(Run(PYTEST, (), folder))
+                habits.append(Habit(Key(PLAIN, folder, ""), USUAL, reading, reading.source))
+        habits = [habit for habit in habits if habit.key.kind != "python" or not (is_configured or has_conftest)]
+    return habits
 
-    known = re.sub(r"[^\s()]+", lambda w: w[0] if w[0] in ("and", "or", "not") else str(is_true(w[0])), expression)
-    try:
-        return value(ast.parse(known.strip() or "True", mode="eval").body)
-    except SyntaxError:
-        return True
+
+@lru_cache(maxsize=256)
+def _recipes(snapshot: Snapshot, paths: tuple[str, ...]) -> list[Habit]:
+    project = _project(snapshot)
+    habits: dict[object, Habit] = {}
+    for way in project.ways(paths).values():
+        is_usual = bool(USUAL_NAME.fullmatch(way.key.name or way.key.place)) or way.key.name == ""
+        for run in way.runs:
+            rank = ALWAYS if way.is_ci else USUAL if is_usual else OTHER
+            if any(term.kind == LIMIT for term in run.terms) and run.runner != "django":
+                rank = OTHER
+            with suppress(Invalid):
+                reading = project.reading(run)
+                if reading.picks_files and not reading.runs_nothing:
+                    # Jobs that differ only in their interpreter pick the same tests.
+                    alike = (
+                        way.path if way.is_ci else way.key,
+                        rank,
+                        run.runner,
+                        repr(reading.choice),
+                        *reading.deselected,
+                    )
+                    habits.setdefault(alike, Habit(way.key, rank, reading, way.subject))
+    return list(habits.values())

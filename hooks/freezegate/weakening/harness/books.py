@@ -1,0 +1,58 @@
+"""The recipe files of one tree, each read once."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Callable
+
+from freezegate.weakening.harness.files import Files, joined
+from freezegate.weakening.harness.names import TOOL_FILES
+from freezegate.weakening.harness.recipes import github, make, nox, pipelines, scripts, tox
+from freezegate.weakening.harness.recipes.model import Book
+
+READERS: dict[str, Callable[[Files, str], Book]] = {
+    "make": make.Make,
+    "just": make.Just,
+    "tox": tox.Tox,
+    "nox": nox.Nox,
+    "invoke": nox.Nox,
+    "npm": scripts.Scripts,
+    "task": scripts.Scripts,
+    "hatch": scripts.Scripts,
+    "workflow": github.Workflow,
+    "pipeline": pipelines.Pipeline,
+    "jenkins": pipelines.Jenkins,
+}
+CI = ("workflow", "pipeline", "jenkins")
+# A file that many tools share is a tool's only if it says so.
+SIGNS = {
+    ("tox", "setup.cfg"): ("[tox:tox]",),
+    ("tox", "pyproject.toml"): ("[tool.tox",),
+    ("hatch", "pyproject.toml"): ("scripts", "tasks"),
+    ("invoke", "tasks.py"): ("from invoke", "import invoke"),
+}
+
+
+class Books:
+    def __init__(self, files: Files) -> None:
+        self.files = files
+        self._read: dict[tuple[str, str], Book] = {}
+
+    def find(self, tool: str, folder: str) -> str | None:
+        """The file that a tool reads in this folder. Raises Invalid."""
+        for name in TOOL_FILES[tool]:
+            path = joined(folder, name)
+            signs = SIGNS.get((tool, name))
+            if self.files.tree.entry(path) and (not signs or any(sign in self.files.text(path) for sign in signs)):
+                return path
+        return None
+
+    def nearest(self, tool: str, folder: str) -> str | None:
+        """Every tool but make also looks in the folders above."""
+        path = self.find(tool, folder)
+        return path if path or not folder or tool == "make" else self.nearest(tool, posixpath.dirname(folder))
+
+    def get(self, tool: str, path: str) -> Book:
+        if (tool, path) not in self._read:
+            self._read[tool, path] = READERS[tool](self.files, path)
+        return self._read[tool, path]

@@ -1,0 +1,156 @@
+"""The rule for settings and recipes: each way of running the tests still runs them, on terms as strict."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
+
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.languages.python.settings import CONFIG_FILES
+from freezegate.text import digest
+from freezegate.weakening.harness import coverage
+from freezegate.weakening.harness.comparison import Comparison, matters
+from freezegate.weakening.harness.project import Key, Project, Way
+from freezegate.weakening.harness.readings import PYTEST, PYTEST_8, Reading
+from freezegate.weakening.harness.runs import Run
+
+BEFORE_PYTEST_9 = re.compile(
+    r"""\bpytest \ * (?: [=~]=\ *[1-8]\b | (?:>=?[\d.]+,\ *)? <=?\ *[1-9]\b )   # pytest==8.3  pytest>=7,<9
+      | \bpytest \ =\ "[\^~]?[1-8]\b                                             # pytest = "^8.0"
+      | name\ =\ "pytest"\nversion\ =\ "[1-8]\b                                  # in a lock file
+    """,
+    re.VERBOSE,
+)
+PINNING = ("*requirements*", "*.lock", "pyproject.toml", "setup.cfg", "setup.py", "tox.ini")
+WIDTH = 200  # of a line of details
+
+project_of = cache(Project)
+
+
+def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
+    """`paths` are the harness files that changed, or that name a file that did."""
+    project_of.cache_clear()
+    base, head = project_of(change.base), project_of(change.head)
+    before, after = base.ways(paths), head.ways(paths)
+    folders = sorted({"", *(posixpath.dirname(path) for path in paths if posixpath.basename(path) in CONFIG_FILES)})
+    floors = sorted({*folders, *(posixpath.dirname(path) for path in paths if ".coveragerc" in path)})
+    known = [run for way in before.values() for run in way.runs] + [run for f in floors for run in _plain_runs(f)]
+    has_floor = any(term.name == coverage.FLOOR and term.number for one in _read(base, known) for term in one.terms)
+    comparison = Comparison(change, has_floor=has_floor)
+
+    reported = False
+    for folder in floors:
+        for finding in _settings(change, comparison, folder, paths):
+            reported = True
+            yield finding
+    seen: set[str] = set()
+    # A way whose own file changed is the one to name. Others that call it have lost the same.
+    for way in sorted(before.values(), key=lambda way: (way.path not in change.paths, way.is_ci, not way.key.name)):
+        same = after[way.key].runs if way.key in after else ()
+        olds = _read(base, [run for run in way.runs if not (reported and run in same)])
+        heirs = _heirs(change, way, before, after) if olds else []
+        for old in olds:
+            found = comparison.shortfall(old, heirs)
+            if found and f"{old.words} {old.run.folder} {found[0]}" not in seen:
+                seen.add(f"{old.words} {old.run.folder} {found[0]}")
+                yield _command_finding(change, way, after, old, *found)
+                break
+
+
+def _plain_runs(folder: str) -> list[Run]:
+    return [Run(runner, (), folder) for runner in (PYTEST, PYTEST_8, "coverage report")]
+
+
+def _read(project: Project, runs: Iterable[Run]) -> list[Reading]:
+    """A command whose settings cannot be read runs no test."""
+    readings = []
+    for run in dict.fromkeys(runs):
+        with suppress(Invalid):
+            readings.append(project.reading(run))
+    return readings
+
+
+def _heirs(change: Change, way: Way, before: dict[Key, Way], after: dict[Key, Way]) -> list[Reading]:
+    """The runs that may stand for those of a way. Nobody types a job's name, so CI's runs are free to move."""
+    base, head = project_of(change.base), project_of(change.head)
+    is_gone = way.key not in after
+    heirs = [] if is_gone else _read(head, after[way.key].runs)
+    if not is_gone and (not way.is_ci or after[way.key].runs == way.runs):
+        return heirs
+    for other in after.values():
+        if other.is_ci or not way.is_ci:
+            is_beside = is_gone and (way.is_ci or other.key[:2] == way.key[:2])
+            earlier = _read(base, before[other.key].runs) if other.key in before and not is_beside else []
+            heirs += [new for new in _read(head, other.runs) if all(new.facts != old.facts for old in earlier)]
+    return list(dict.fromkeys(heirs))
+
+
+def _settings(change: Change, comparison: Comparison, folder: str, paths: list[str]) -> Iterator[Finding]:
+    """A plain `pytest` and a plain `coverage report` in a folder, whether or not a recipe has them."""
+    base, head = project_of(change.base), project_of(change.head)
+    if folder and not (base.files.has(folder) and head.files.has(folder)):
+        return
+    own = [path for path in paths if posixpath.dirname(path) == folder] or list(change.paths)
+    for run in _plain_runs(folder):
+        old = next(iter(_read(base, [run])), None)
+        if not old or (folder and old.is_pytest and not any(map(old.picks_file, base.files.paths))):
+            continue
+        head.files.read = set()
+        try:
+            new = Reading(head.files, run)
+        except Invalid as error:
+            yield Finding("settings", APPROVAL, own[0], str(error), change.undo(own[0]), own[0])
+            return
+        if run.runner == PYTEST_8 and not new.source and not _pins_an_older_pytest(head):
+            continue
+        found = comparison.shortfall(old, [new])
+        if found:
+            choices = [new.source, old.source, *sorted(head.files.read), *own]
+            path = next((one for one in choices if one in change.paths), own[0])
+            value = partial(_value, _plain_runs(folder))
+            message = f"the project {found[0]}"
+            yield Finding("settings", APPROVAL, path, message, change.undo(path), path, value, 0, _details(old, new))
+            return
+
+
+def _pins_an_older_pytest(project: Project) -> bool:
+    tree = project.files.tree
+    texts = ((tree.read(path) or b"").decode(errors="replace") for path in tree.search(["pytest"], PINNING))
+    return any(BEFORE_PYTEST_9.search(text.replace("\r", "")) for text in texts)
+
+
+def _command_finding(
+    change: Change, way: Way, after: dict[Key, Way], old: Reading, message: str, new: Reading | None
+) -> Finding:
+    now = after.get(way.key) or after.get(way.key._replace(name=""))
+    if now and now.error:
+        message = f"{message}: {now.error}"
+    sources = {one for side in (change.base, change.head) for one in project_of(side).sources.get(way.key, ())}
+    choices = [way.path, *([now.path] if now else []), *sorted(sources), *sorted(old.files.read)]
+    path = next((one for one in choices if one in change.paths), way.path)
+    value = partial(_way_value, way.key)
+    return Finding("command", APPROVAL, way.subject, message, change.undo(path), path, value, 0, _details(old, new))
+
+
+def _details(old: Reading, new: Reading | None) -> tuple[str, ...]:
+    lines = f"was: {old}", f"now: {new or 'nothing like it'}"
+    return tuple(line if len(line) <= WIDTH else line[: WIDTH - 3] + "..." for line in lines)
+
+
+def _way_value(key: Key, snapshot: Snapshot) -> str:
+    ways = project_of(snapshot).ways_in(key.kind, key.place)
+    own = [way for way in ways if way.key == key]
+    return _value([run for way in own or ways for run in way.runs], snapshot)
+
+
+def _value(runs: list[Run], snapshot: Snapshot) -> str:
+    """Only the terms and the choice of tests, so that an approval survives harmless edits of the same file."""
+    readings = _read(project_of(snapshot), runs)
+    named = {pair for one in readings for pair in one.variables.items() if matters(snapshot, pair[0])}
+    return digest(sorted({one.facts for one in readings}), sorted(named))

@@ -1,0 +1,52 @@
+"""Whether a command's failure reaches the exit code of its script."""
+
+from __future__ import annotations
+
+from freezegate.weakening.harness.shell import Node
+
+
+def fails(nodes: list[Node]) -> bool:
+    """Whether these commands end by leaving with an error."""
+    if not nodes or nodes[-1].kind != "command":
+        return bool(nodes) and nodes[-1].kind in "{(" and fails(nodes[-1].body)
+    program, *rest = nodes[-1].words
+    if program in ("exit", "return") and rest in ([], ["$?"]):
+        return len(nodes) == 1
+    return program in ("exit", "return") and rest != ["0"]
+
+
+def carried(nodes: list[Node], options: set[str], is_last: bool, returned: set[str]) -> list[bool]:
+    """For each command, whether its failure counts.
+
+    `options` are those of `set -o`; `is_last` says whether the status of the last command counts; `returned` holds
+    the variables that the script exits with.
+    """
+    answers: list[bool] = []
+    counts = when_skipping = False  # for the next command, and for a failure that `&&` carries past it
+    for index in range(len(nodes) - 1, -1, -1):
+        node, following = nodes[index], nodes[index + 1 : index + 2]
+        is_passed_on = _passes_on(following[0], returned, node.after) if following else is_last
+        if node.after == "|":
+            counts = counts and "pipefail" in options
+        elif node.after == "&&":
+            counts = when_skipping
+        elif node.after == "||":
+            is_false = [one.words for one in following] == [["false"]]
+            counts = when_skipping = is_passed_on or fails(following) or (is_false and counts)
+        elif node.after == "&" or [one.words for one in following] in ([["true"]], [["exit", "0"]]):
+            counts = when_skipping = False
+        else:
+            counts, when_skipping = is_passed_on or "errexit" in options, is_passed_on
+        answers.append(counts)
+    return answers[::-1]
+
+
+def _passes_on(node: Node, returned: set[str], operator: str) -> bool:
+    """Whether this command hands on the failure of the one before it."""
+    if node.kind == "if":
+        return "$?" in " ".join(map(str, node.test)) and fails(node.body)
+    if node.kind != "command":
+        return False
+    name, _, value = node.words[0].partition("=")
+    is_saved = name in returned and (value == "$?" or (operator == "||" and value not in ("", "0")))
+    return is_saved or node.words in (["exit"], ["exit", "$?"])

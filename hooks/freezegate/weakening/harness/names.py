@@ -1,0 +1,60 @@
+"""Which files belong to the harness, by their names. Every commit asks, so this imports nothing of the rest."""
+
+from __future__ import annotations
+
+import re
+
+from freezegate.languages.python.settings import CONFIG_FILES
+
+# For each tool, its files in the order in which it looks for them.
+TOOL_FILES = {
+    "make": ("GNUmakefile", "makefile", "Makefile"),
+    "just": ("justfile", "Justfile", ".justfile"),
+    "tox": ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"),
+    "nox": ("noxfile.py",),
+    "invoke": ("tasks.py",),
+    "npm": ("package.json",),
+    "task": ("Taskfile.yml", "Taskfile.yaml"),
+    "hatch": ("hatch.toml", "pixi.toml", "pyproject.toml"),
+}
+PYTHON_RUNNERS = ("runtests.py", "run_tests.py", "run-tests.py", "runtest.py", "manage.py")
+SETTINGS_FILES = {*CONFIG_FILES, ".coveragerc", ".coveragerc.toml"}
+SCRIPT_FOLDERS = ("scripts", "script", "bin", "ci", ".ci", "tools")
+WORKFLOW_FOLDERS = (".github/workflows", ".gitea/workflows", ".forgejo/workflows")
+PIPELINE_FOLDERS = (".circleci", ".buildkite", ".woodpecker", ".gitlab", ".gitlab/ci", ".azure-pipelines", "ci", ".ci")
+PIPELINE = r"(?i)(^|[^a-z])(ci|pipelines?|travis|appveyor|drone|cirrus|woodpecker)\b"  # .gitlab-ci.yml  .travis.yml
+# Files of these kinds are not looked for in recipes, so a recipe that takes arguments from one is not understood.
+INERT = (
+    *(".py", ".pyi", ".js", ".jsx", ".ts", ".tsx", ".go", ".rs", ".java", ".c", ".h", ".cpp", ".css", ".html"),
+    *(".md", ".rst", ".png", ".jpg", ".svg", ".po", ".mo", ".lock", ".json", ".csv", ".xml", ".ambr", ".snap"),
+)
+KNOWN = {*SETTINGS_FILES, *PYTHON_RUNNERS, *(name for names in TOOL_FILES.values() for name in names), "Jenkinsfile"}
+# Pathspecs for the files that may name another: an argument file, an include, a script.
+GLOBS = (
+    *(f"*{name}" for name in sorted(KNOWN)),
+    "*.yml",
+    "*.yaml",
+    "*.sh",
+    "*.mk",
+    *(f"{f}/*" for f in SCRIPT_FOLDERS),
+)
+
+
+def kind_of(path: str) -> str | None:
+    """For a file that is run by its own name, and not found by a tool."""
+    folder, _, name = path.rpartition("/")
+    if name.endswith((".yml", ".yaml")):
+        if folder in WORKFLOW_FOLDERS:
+            return "workflow"
+        return "pipeline" if folder in PIPELINE_FOLDERS or re.search(PIPELINE, name) else None
+    if name == "Jenkinsfile":
+        return "jenkins"
+    if name in PYTHON_RUNNERS:
+        return "python"
+    is_script = "." not in name and name not in KNOWN and (not folder or folder.rpartition("/")[2] in SCRIPT_FOLDERS)
+    return "shell" if name.endswith((".sh", ".bash")) or (is_script and not name.isupper()) else None
+
+
+def is_harness(path: str) -> bool:
+    name = path.rpartition("/")[2]
+    return name in KNOWN or name in ("action.yml", "action.yaml") or kind_of(path) is not None

@@ -1,0 +1,187 @@
+"""GitHub's workflows and composite actions, which Gitea and Forgejo share."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+import re
+import shlex
+from collections.abc import Iterator
+from typing import Any
+
+from freezegate.formats import yaml_text
+from freezegate.weakening.harness.files import TOP, Files, as_list, table
+from freezegate.weakening.harness.recipes.model import Step, Variables
+from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, demand, limit, only
+
+EXPRESSION = re.compile(r"\$\{\{(.{0,1000}?)\}\}", re.DOTALL)  # ${{ matrix.os }}
+PART = re.compile(r"(?P<text>'[^']*')|(?P<name>[A-Za-z_][\w.-]*)(?P<call>\()?|&&|\|\||!(?!=)")  # 'a'  matrix.os  f(  &&
+PROSE = re.compile(r"(?i)(^|/)docs?/|\.(md|rst|png|svg)$|^(readme|license|change|authors)")  # docs/**  *.md  LICENSE
+FUNCTIONS: dict[str, Any] = {
+    "always": lambda: True,
+    "success": lambda: True,
+    "cancelled": lambda: False,
+    "startswith": lambda text, start: str(text).startswith(start),
+    "endswith": lambda text, end: str(text).endswith(end),
+    "contains": lambda text, part: part in str(text),
+    "format": lambda text, *values: re.sub(r"\{(\d)\}", lambda found: str(values[int(found[1])]), text),
+}
+MOST_ROWS = 256  # GitHub's own limit
+Context = dict[str, Any]
+
+
+class Workflow:
+    def __init__(self, files: Files, path: str) -> None:
+        self.document = table(yaml_text.load(files.text(path), path))
+        self.jobs = {str(name): table(job) for name, job in table(self.document, "jobs").items()}
+        events = self.document.get("on", self.document.get(True))  # YAML 1.1 reads `on` as true
+        self.events = events if isinstance(events, dict) else dict.fromkeys(map(str, as_list(events)))
+        self.rows: dict[str, tuple[str, Context]] = {}
+        for name, job in self.jobs.items():
+            for row in _rows(table(job, "strategy", "matrix")):
+                self.rows[f"{name} {' '.join(map(str, row.values()))}".strip()] = name, row
+        is_only_called = list(self.events) == ["workflow_call"]
+        self.entries = {} if is_only_called else {name: [name] for name in self.rows}
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        """One row of one job, by its name; or everything, for a caller that gives `inputs.NAME=VALUE`."""
+        declared = table(self.document, "inputs") | table(self.events, "workflow_call", "inputs")
+        inputs: Context = {f"inputs.{name}": table(keys).get("default", "") for name, keys in declared.items()}
+        if arguments and arguments[0] in self.rows:
+            return list(self._job(*self.rows[arguments[0]], inputs, self._triggers()))
+        inputs |= dict(word.partition("=")[::2] for word in arguments)
+        steps = [step for name, row in self.rows.values() for step in self._job(name, row, inputs, NONE)]
+        return steps + list(self._steps(table(self.document, "runs"), inputs, NONE))
+
+    def _triggers(self) -> Terms:
+        """When the workflow starts for a proposed change. Its other occasions are free to come and go."""
+        event = next((name for name in ("pull_request", "push") if name in self.events), None)
+        if not event:
+            return limit("no start on a push or a pull request") if self.events else NONE
+        terms = NONE
+        for key, given in table(self.events, event).items():
+            values = [str(value) for value in as_list(given)]
+            excluded = values if key.endswith("-ignore") else [value for value in values if value.startswith("!")]
+            terms |= limit(
+                *(f"`{key}: {value}`" for value in excluded if "paths" not in key or not PROSE.search(value))
+            )
+            is_usual = key == "types" and {"opened", "synchronize"} <= set(values)
+            if not excluded and not is_usual and not (key == "tags" and "branches" in table(self.events, event)):
+                terms |= only(f"the {key} of {event}", values)
+        return terms
+
+    def _job(self, name: str, row: Context, inputs: Context, terms: Terms) -> Iterator[Step]:
+        job = self.jobs[name]
+        context = inputs | row
+        waited_for = [name]
+        for other in waited_for:  # a job is skipped when one that it needs is
+            keys = self.jobs.get(other, {})
+            condition = _condition(keys, context)
+            if condition is None:
+                return
+            terms |= condition
+            waited_for += [str(need) for need in as_list(keys.get("needs")) if str(need) not in waited_for]
+        machine = _filled(job.get("runs-on", ""), context).lower()
+        terms |= demand(*(f"a run on {system}" for system in ("windows", "macos") if system in machine))
+        yield from self._steps({"steps": [job], **job}, context, terms | _tolerance(job, context))
+
+    def _steps(self, job: dict[str, Any], context: Context, outer: Terms) -> Iterator[Step]:
+        for step in map(table, as_list(job.get("steps"))):
+            written = table(self.document, "env") | table(job, "env") | table(step, "env")
+            variables = {str(key): _filled(value, context) for key, value in written.items()}
+            known = context | {f"env.{key}": value for key, value in variables.items()}
+            condition = _condition(step, known)
+            if condition is None:
+                continue
+            terms = outer | condition | _tolerance(step, known)
+            keys = table(self.document, "defaults", "run") | table(job, "defaults", "run") | step
+            shell = str(keys.get("shell", "bash -e {0}")).replace("{0}", "").split()
+            flags = "-eo pipefail" if keys.get("shell") in ("bash", "sh", "pwsh") else shlex.join(shell[1:])
+            action, given = str(step.get("uses", "")), table(step, "with")
+            text = _filled(step.get("run", ""), known)
+            if action.startswith("./"):
+                text = shlex.join([f"{TOP}/{action}", *(f"inputs.{k}={_filled(v, known)}" for k, v in given.items())])
+            elif action:
+                text = _filled(given.get("run") or given.get("command") or "", known)
+                terms |= limit(f"the action {action.partition('@')[0]}")
+            yield Step(f"set {flags}\n{text}", terms, variables, _filled(keys.get("working-directory", ""), known))
+
+
+def _rows(matrix: dict[str, Any]) -> list[Context]:
+    """An axis that is computed at run time has one value, which is its expression."""
+    axes = {key: as_list(values) for key, values in matrix.items() if key not in ("include", "exclude")}
+    rows = [dict(zip(axes, row, strict=True)) for row in itertools.islice(itertools.product(*axes.values()), MOST_ROWS)]
+    for excluded in map(table, as_list(matrix.get("exclude"))):
+        rows = [row for row in rows if not excluded or any(row.get(key) != excluded[key] for key in excluded)]
+    added = []
+    for included in map(table, as_list(matrix.get("include"))[:MOST_ROWS]):
+        fitting = [row for row in rows if axes and all(row[key] == included[key] for key in included if key in axes)]
+        for row in fitting:
+            row.update(included)
+        added += [] if fitting else [included]
+    flat: list[Context] = []
+    for row in rows + added if axes or not added else added:
+        flat.append({f"matrix.{key}": value for key, value in row.items()})
+        flat[-1] |= {f"matrix.{key}.{part}": item for key in row for part, item in table(row[key]).items()}
+    return flat
+
+
+def _condition(keys: dict[str, Any], context: Context) -> Terms | None:
+    """None if the job or step does not run."""
+    text = " ".join(str(keys.get("if", "true")).replace("${{", "").replace("}}", "").split())
+    try:
+        return NONE if _value(text, context) else None
+    except LookupError:
+        return limit(f"the condition `{text}`")
+
+
+def _tolerance(keys: dict[str, Any], context: Context) -> Terms:
+    return NONE if _filled(keys.get("continue-on-error", ""), context).lower() in ("", "false") else IGNORED
+
+
+def _filled(text: Any, context: Context) -> str:
+    def value(found: re.Match[str]) -> str:
+        try:
+            return str(_value(found[1], context))
+        except LookupError:
+            return found[0]
+
+    return EXPRESSION.sub(value, str(text))
+
+
+def _value(expression: str, context: Context) -> Any:
+    """Raises LookupError for what is only known at run time."""
+
+    def as_python(found: re.Match[str]) -> str:
+        if found["name"]:
+            return f"{found['name'].lower()}(" if found["call"] else f"[{found['name']!r}]"
+        return found["text"] or {"&&": " and ", "||": " or ", "!": " not "}[found[0]]
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Constant():
+                return node.value
+            case ast.List([ast.Constant(str(name))]) if name.startswith("matrix."):
+                return context.get(name, "")
+            case ast.List([ast.Constant(str(name))]):
+                return {"true": True, "false": False, "github.workspace": TOP, **context}[
+                    name.lower() if "." not in name else name
+                ]
+            case ast.UnaryOp(ast.Not()):
+                return not value(node.operand)
+            case ast.BoolOp():
+                results = (value(part) for part in node.values[:-1])
+                decided = next(([one] for one in results if bool(one) == isinstance(node.op, ast.Or)), None)
+                return decided[0] if decided else value(node.values[-1])
+            case ast.Compare(left, [ast.Eq() | ast.NotEq() as relation], [right]):
+                sides = [str(value(side)).lower() for side in (left, right)]
+                if "${{" not in "".join(sides):
+                    return (sides[0] == sides[1]) == isinstance(relation, ast.Eq)
+            case ast.Call(ast.Name(name)):
+                return FUNCTIONS[name](*map(value, node.args))
+        raise LookupError(expression)
+
+    try:
+        return value(ast.parse(" ".join(PART.sub(as_python, expression).split()), mode="eval").body)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise LookupError(expression) from None

@@ -1,0 +1,38 @@
+"""What a reader of recipes gives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple, Protocol
+
+from freezegate.errors import Invalid
+from freezegate.weakening.harness.terms import NONE, Terms
+
+Variables = Mapping[str, str]
+LONGEST = 100_000  # characters of one command, once its variables are filled in
+
+
+class Step(NamedTuple):
+    text: str
+    terms: Terms = NONE
+    variables: Variables = MappingProxyType({})
+    folder: str = ""  # from the recipe's own
+    options: tuple[str, ...] = ()  # the shell's, as for `set -o`
+
+
+class Book(Protocol):
+    """The recipes of one file."""
+
+    @property
+    def entries(self) -> dict[str, list[str]]:
+        """The name of each recipe, and the arguments that run it."""
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        """What the tool does when it is called so."""
+
+
+def bounded(text: str) -> str:
+    if len(text) > LONGEST:
+        raise Invalid(f"a command grows past {LONGEST:,} characters; simplify its variables")
+    return text

@@ -1,0 +1,142 @@
+"""nox's sessions and Invoke's tasks, read and never run."""
+
+from __future__ import annotations
+
+import ast
+import shlex
+from collections.abc import Iterator
+
+from freezegate.errors import Invalid
+from freezegate.weakening.harness.files import Files
+from freezegate.weakening.harness.recipes.model import Step, Variables, bounded
+from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, limit
+
+Values = dict[str, list[str]]
+
+
+def syntax(files: Files, path: str) -> ast.Module:
+    try:
+        return ast.parse(files.text(path))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise Invalid(f"{path}: not valid Python ({error}); correct it") from None
+
+
+class Nox:
+    def __init__(self, files: Files, path: str) -> None:
+        body = syntax(files, path).body
+        self.functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
+        self.values: Values = {}
+        self.called: set[str] = set()
+        list(self._block([node for node in body if not isinstance(node, ast.FunctionDef)], self.values, NONE))
+        self.sessions: dict[str, str] = {}
+        default = []
+        decorated = [function for function in self.functions.values() if function.decorator_list]
+        for function in decorated or self.functions.values():
+            calls = [one for one in function.decorator_list if isinstance(one, ast.Call)]
+            keywords = {word.arg: "".join(_words(word.value, self.values)) for call in calls for word in call.keywords}
+            name = keywords.get("name", function.name)
+            self.sessions[name] = function.name
+            if keywords.get("default") != "False":
+                default.append(name)
+        self.default = self.values.get("nox.options.sessions", default)
+        self.entries = {"": [], **{name: ["-s", name] for name in self.sessions}}
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        words = [word.rpartition("=")[2] for word in arguments[:end]] + variables.get("NOXSESSION", "").split(",")
+        # A session's name may be followed by its interpreter and parameters: tests-3.12(django='5').
+        names = [name for name in self.sessions if any(f"{w}-".replace("(", "-").startswith(f"{name}-") for w in words)]
+        flags = {word.partition("=")[0] for word in arguments[:end]}
+        terms = NONE
+        if flags & {"-k", "--keywords", "-t", "--tags", "-l", "--list", "--install-only", "-f", "--noxfile"} or (
+            not names and flags & {"-s", "-e", "--session", "--sessions"}
+        ):
+            terms = limit(f"nox's `{shlex.join(arguments[:end])}`")
+        self.called = set()
+        values = {**self.values, "posargs": arguments[end + 1 :]}
+        return [step for name in names or self.default for step in self._call(self.sessions.get(name), values, terms)]
+
+    def _call(self, name: str | None, values: Values, terms: Terms) -> Iterator[Step]:
+        if name in self.functions and name not in self.called:
+            self.called.add(name)
+            yield from self._block(self.functions[name].body, dict(values), terms)
+
+    def _block(self, body: list[ast.stmt], values: Values, terms: Terms) -> Iterator[Step]:
+        for node in body:
+            if isinstance(node, ast.If) and ast.unparse(node.test).removeprefix("not ").endswith(".posargs"):
+                is_taken = bool(values.get("posargs")) != isinstance(node.test, ast.UnaryOp)
+                yield from self._block(node.body if is_taken else node.orelse, values, terms)
+            elif isinstance(node, ast.If | ast.While):
+                condition = f"the condition `{ast.unparse(node.test)}`"
+                yield from self._block(node.body, values, terms | limit(condition))
+                yield from self._block(node.orelse, values, terms | limit(f"{condition} false"))
+            elif isinstance(node, ast.Try):
+                swallows = any(not isinstance(handler.body[-1], ast.Raise) for handler in node.handlers)
+                yield from self._block(node.body, values, terms | IGNORED if swallows else terms)
+                yield from self._block(node.orelse + node.finalbody, values, terms)
+            elif isinstance(node, ast.With | ast.For):
+                header = ast.unparse(node).partition("\n")[0]
+                yield from self._block(node.body, values, terms | limit(f"`{header}`"))
+            else:
+                yield from self._statement(node, values, terms)
+            if any(map(_leaves, ast.walk(node))) and not isinstance(node, ast.FunctionDef):
+                terms |= limit(f"a way out before it, at `{ast.unparse(node).splitlines()[0]}`")
+
+    def _statement(self, node: ast.stmt, values: Values, terms: Terms) -> Iterator[Step]:
+        value = getattr(node, "value", None)
+        if isinstance(node, ast.Assign | ast.AugAssign | ast.AnnAssign) and value:
+            target = ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+            earlier = values.get(target, []) if isinstance(node, ast.AugAssign) or terms else []
+            values[target] = earlier + _words(value, values)
+            bounded(" ".join(values[target]))
+        if not isinstance(value, ast.Call):
+            return
+        owner, _, method = ast.unparse(value.func).rpartition(".")
+        words = [word for argument in value.args for word in _words(argument, values)]
+        keywords = {word.arg: word.value for word in value.keywords}
+        if method in ("append", "extend", "insert"):
+            values[owner] = values.get(owner, []) + words
+        elif method in ("chdir", "cd"):
+            values["the folder"] = words
+        elif method == "notify":
+            yield from self._call(self.sessions.get("".join(words[:1])), values, terms)
+        elif method in self.functions and not owner:
+            parameters = self.functions[method].args
+            given = {one.arg: _words(passed, values) for one, passed in zip(parameters.args, value.args, strict=False)}
+            if parameters.vararg:
+                given[parameters.vararg.arg] = words[len(parameters.args) :]
+            yield from self._call(method, values | given, terms)
+        elif method in ("run", "run_always", "check_call"):
+            variables = {key[key.index("[") + 2 : -2]: " ".join(values[key]) for key in values if ".env[" in key}
+            if "env" in keywords:
+                variables |= dict(word.partition("=")[::2] for word in _words(keywords["env"], values))
+            if keywords.keys() & {"success_codes", "warn"} or (owner, method) == ("subprocess", "run"):
+                terms |= NONE if "check" in keywords else IGNORED
+            text = words[0] if len(words) == 1 else shlex.join(words)
+            yield Step(text, terms, variables, "".join(values.get("the folder", [])))
+
+
+def _leaves(node: ast.AST) -> bool:
+    is_skip = isinstance(node, ast.Call) and ast.unparse(node.func).endswith((".skip", "exit"))
+    return is_skip or isinstance(node, ast.Return)
+
+
+def _words(node: ast.expr, values: Values) -> list[str]:
+    """An expression as the words of a command. What is only known at run time is one word that starts with `$`."""
+    if isinstance(node, ast.Constant):
+        return [str(node.value)]
+    if isinstance(node, ast.Starred | ast.FormattedValue):
+        return _words(node.value, values)
+    if isinstance(node, ast.List | ast.Tuple):
+        return [word for item in node.elts for word in _words(item, values)]
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return [f"{''.join(_words(key or item, values))}={' '.join(_words(item, values))}" for key, item in pairs]
+    if isinstance(node, ast.JoinedStr):
+        return ["".join(" ".join(_words(part, values)) for part in node.values)]
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add):
+        return _words(node.left, values) + _words(node.right, values)
+    if isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or):
+        return next(filter(None, (_words(choice, values) for choice in node.values)), [])
+    text = ast.unparse(node)
+    return values.get("posargs", []) if text.endswith(".posargs") else values.get(text, [f"${text}"])

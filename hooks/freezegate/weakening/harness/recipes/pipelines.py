@@ -1,0 +1,85 @@
+"""Other CI: GitLab, CircleCI, Azure, Travis, Buildkite, Bitbucket and the like in YAML, and Jenkins."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from freezegate.formats import yaml_text
+from freezegate.weakening.harness.files import Files, as_list, table
+from freezegate.weakening.harness.recipes.model import Step, Variables
+from freezegate.weakening.harness.terms import Terms, limit
+
+SCRIPT_KEYS = ("before_script", "script", "test_script", "run", "command", "commands", "bash", "pwsh", "entry")
+CONDITION_KEYS = (
+    *("allow_failure", "allow_failures", "continueOnError", "continue-on-error", "soft_fail", "failure", "retry"),
+    *("if", "when", "unless", "condition", "rules", "only", "except", "filters", "enabled", "skip", "trigger"),
+)
+USUAL = ("always", "on_success", "succeeded()", "always()")
+JENKINS_STEP = re.compile(
+    r"""\b(?:sh|bat)[ (]+(?:script: *)?('{3}|"{3}|'|")(.{0,10000}?)\1""", re.DOTALL
+)  # sh 'pytest'
+JENKINS_CONDITION = re.compile(r"\b(?:catchError|warnError|returnStatus|when|try|if|retry|expression)\b.*")  # when {
+
+
+class Pipeline:
+    def __init__(self, files: Files, path: str) -> None:
+        text = files.text(path)
+        self.document = table(yaml_text.load(text.replace("!reference ", ""), path))
+        # GitLab runs no job whose name starts with a dot. CircleCI runs only those that a workflow lists.
+        jobs = {str(name): job for name, job in self.document.items() if not str(name).startswith(".")}
+        if table(jobs, "workflows"):
+            listed = str(jobs["workflows"])
+            jobs["jobs"] = {name: job for name, job in table(jobs, "jobs").items() if repr(name) in listed}
+        self.jobs = {name: job for name, job in jobs.items() if name not in ("default", "variables")}
+        self.entries = {name: [name] for name in self.jobs}
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        name = arguments[0]
+        shared = _conditions(self.document) | _conditions(table(self.document, "workflow"))
+        return list(self._walk(self.jobs[name], name in SCRIPT_KEYS, shared, _variables(self.document)))
+
+    def _walk(self, value: Any, is_script: bool, terms: Terms, variables: Variables) -> Iterator[Step]:
+        items = as_list(value)
+        lines = [line for item in items for line in as_list(item) if isinstance(line, str)]
+        if is_script and lines:
+            yield Step("\n".join(lines), terms, variables, options=("errexit",))
+        for keys in map(table, items):
+            for parent in as_list(keys.get("extends")):
+                keys = table(self.document, str(parent)) | keys
+            own_terms, own_variables = terms | _conditions(keys), {**variables, **_variables(keys)}
+            if "script" in keys and "before_script" in keys:  # one shell runs both
+                keys = {**keys, "before_script": [], "script": as_list(keys["before_script"]) + as_list(keys["script"])}
+            for key, item in keys.items():
+                yield from self._walk(item, key in SCRIPT_KEYS, own_terms, own_variables)
+
+
+def _conditions(keys: dict[str, Any]) -> Terms:
+    given = [key for key in CONDITION_KEYS if key in keys and keys[key] not in USUAL]
+    is_on = {key: bool(keys[key]) != (key in ("if", "condition", "enabled")) for key in given}
+    named = [key for key in given if not isinstance(keys[key], bool) or is_on[key]]
+    return limit(*(f"`{key}: {table(keys[key]).get('condition', keys[key])}`" for key in named))
+
+
+def _variables(keys: dict[str, Any]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for entry in (one for key in ("variables", "env", "environment") for one in as_list(keys.get(key))):
+        if isinstance(entry, str):
+            entry = dict([entry.partition("=")[::2]])
+        elif table(entry).keys() == {"name", "value"}:
+            entry = {str(entry["name"]): entry["value"]}
+        found |= {str(name): str(value) for name, value in table(entry).items()}
+    return found
+
+
+class Jenkins:
+    """Groovy is not parsed: each condition in the file counts for every step."""
+
+    def __init__(self, files: Files, path: str) -> None:
+        self.text = "\n".join(line for line in files.text(path).split("\n") if not line.lstrip().startswith("//"))
+        self.entries: dict[str, list[str]] = {"": []}
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        terms = limit(*(f"`{line.strip()}`" for line in JENKINS_CONDITION.findall(self.text)))
+        return [Step(found[2], terms, options=("errexit",)) for found in JENKINS_STEP.finditer(self.text)]

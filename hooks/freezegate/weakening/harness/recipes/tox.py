@@ -1,0 +1,154 @@
+"""tox's environments, in INI or in TOML."""
+
+from __future__ import annotations
+
+import itertools
+import posixpath
+import re
+import shlex
+from fnmatch import fnmatchcase
+from typing import Any
+
+from freezegate.weakening.harness.files import TOP, Files, as_list, table
+from freezegate.weakening.harness.recipes.model import Step, Variables, bounded
+from freezegate.weakening.harness.shell import words_of
+from freezegate.weakening.harness.terms import IGNORED, NONE, limit
+
+FACTORS = re.compile(r"([\w.!{},-]+):(?:\s+|$)")  # py312,!lint: pytest
+NAME = re.compile(r"(?:\{[^{}]*\}|[^\s,])+")  # py{311,312}-unit
+SUBSTITUTION = re.compile(r"\{([^{}]*)\}")  # {posargs:tests}  {[base]commands}
+UNKNOWN = re.compile(r"\$(?:⟨[^⟩]*⟩+|\{\w+\}|\w+)")  # $PYTHON, in a name given to -e
+HARMLESS_FLAGS = {
+    *("-v", "-vv", "-vvv", "-q", "-r", "--recreate", "-p", "--parallel", "--parallel-no-spinner", "-o", "--colored"),
+    *("--parallel-live", "--installpkg", "--skip-pkg-install", "--develop", "--result-json", "--workdir", "--discover"),
+    *("-s", "--skip-missing-interpreters", "--runner"),
+}
+MOST_NAMES = 2000
+
+
+class Tox:
+    def __init__(self, files: Files, path: str) -> None:
+        self.folder = f"{TOP}/{posixpath.dirname(path)}"
+        document = files.toml(path) if path.endswith(".toml") else {}
+        document = table(document, "tool", "tox") or document
+        self.sections: dict[str, dict[str, str]] = {}
+        if document and "legacy_tox_ini" not in document:
+            parts = {f"testenv:{name}": keys for name, keys in table(document, "env").items()}
+            parts |= {"tox": document, "testenv": table(document, "env_run_base")}
+            written = {
+                name: {key: _as_ini(value) for key, value in table(keys).items()} for name, keys in parts.items()
+            }
+        else:
+            written = files.ini(path, document.get("legacy_tox_ini"))
+        for header, keys in written.items():
+            for name in _expanded(header.replace("tox:tox", "tox")):
+                self.sections.setdefault(name, {}).update({key.replace("_", ""): keys[key] for key in keys})
+        listed = re.sub(r"#.*", "", self.sections.get("tox", {}).get("envlist", ""))
+        self.default = [name for word in NAME.findall(listed) for name in _expanded(word)] or ["py"]
+        declared = [name.removeprefix("testenv:") for name in self.sections if name.startswith("testenv:")]
+        self.names = list(dict.fromkeys(self.default + declared))
+        self.entries = {"": [], **{name: ["-e", name] for name in self.names}}
+
+    def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
+        end = arguments.index("--") if "--" in arguments else len(arguments)
+        flags: dict[str, list[str]] = {"": []}
+        values = flags[""]
+        for word in arguments[:end]:
+            flag, _, value = word.replace("-e", "-e=", 1).partition("=") if word[:2] == "-e" else word.partition("=")
+            if word.startswith("-"):
+                values = flags.setdefault(flag, [])
+            values += (value.lstrip("=") if word.startswith("-") else word).replace(",", " ").split()
+        if set(flags.pop("")) - {"run", "r", "run-parallel", "p"} or flags.keys() & {"--notest", "--version", "-l"}:
+            return []
+        asked = flags.pop("-e", []) or variables.get("TOXENV", variables.get("TOX_ENV", "")).replace(",", " ").split()
+        names = [name for word in asked for name in self._matching(word)] or self.default
+        if "-f" in flags:
+            wanted = [UNKNOWN.sub("*", factor) for word in flags.pop("-f") for factor in word.split("-")]
+            names = [one for one in self.names if all(any(fnmatchcase(f, w) for f in one.split("-")) for w in wanted)]
+        unknown = [" ".join([flag, *flags[flag]]) for flag in flags.keys() - HARMLESS_FLAGS]
+        unknown += [f"-e {word}" for word in asked if UNKNOWN.fullmatch(word)]
+        unknown += [f"{name}={variables[name]}" for name in ("TOX_SKIP_ENV", "TOX_OVERRIDE") if name in variables]
+        terms = limit(*(f"tox's `{text}`" for text in unknown))
+        passed = shlex.join(arguments[end + 1 :])
+        steps = [step for name in names for step in self._environment(name, passed, variables)]
+        return [step._replace(terms=step.terms | terms) for step in steps]
+
+    def _matching(self, word: str) -> list[str]:
+        """A name of which part is only known at run time stands for all that fit the rest."""
+        pattern = UNKNOWN.sub("*", word)
+        if pattern in ("*", "ALL"):
+            return self.default
+        return [name for name in self.names if fnmatchcase(name, pattern)] or [pattern.replace("*", "")]
+
+    def _environment(self, name: str, passed: str, outer: Variables) -> list[Step]:
+        own = self.sections.get(f"testenv:{name}", {})
+        keys = {**self.sections.get(own.get("base", "testenv"), {}), **own}
+        factors = set(name.split("-"))
+        variables: dict[str, str] = {}
+
+        def chosen(text: str) -> str:
+            lines = []
+            for line in text.replace("\\\n", " ").split("\n"):
+                condition = FACTORS.match(line)
+                if not condition or _applies(condition[1], factors):
+                    lines.append(line[condition.end() if condition else 0 :])
+            return "\n".join(lines)
+
+        def substitute(found: re.Match[str]) -> str:
+            key, _, rest = found[1].partition(":")
+            section, bracket, option = found[1][1:].partition("]")
+            if bracket:
+                return chosen(self.sections.get(section, {}).get(option.replace("_", ""), ""))
+            if key == "env":
+                variable, _, default = rest.partition(":")
+                return variables.get(variable, outer.get(variable, default))
+            known = {"posargs": passed or rest, "toxinidir": self.folder, "toxroot": self.folder, "/": "/"}
+            return {**known, "envpython": "python"}.get(key.replace("_", ""), "$" + key.replace("_", ""))
+
+        def lines(key: str) -> list[str]:
+            text = chosen(keys.get(key, "")).replace("[]", "{posargs}")
+            for _ in range(10):
+                text = bounded(SUBSTITUTION.sub(substitute, text))
+            return [line.strip() for line in text.split("\n") if line.strip()]
+
+        variables |= {line.partition("=")[0].strip(): line.partition("=")[2].strip() for line in lines("setenv")}
+        terms = IGNORED if "".join(lines("ignoreoutcome")).lower() in ("true", "1", "yes", "on") else NONE
+        terms |= limit(*(f"tox's platform {platform}" for platform in lines("platform")))
+        steps = []
+        for line in lines("commandspre") + lines("commands") + lines("commandspost"):
+            text = shlex.join(words_of(line.lstrip("-! ").partition(" #")[0]))  # no shell reads it
+            own_terms = terms | IGNORED if line[0] in "-!" else terms
+            steps.append(Step(text, own_terms, variables, "".join(lines("changedir"))))
+        return steps
+
+
+def _applies(condition: str, factors: set[str]) -> bool:
+    choices = [choice.split("-") for word in NAME.findall(condition) for choice in _expanded(word)]
+    return any(all((part.lstrip("!") in factors) != part.startswith("!") for part in parts) for parts in choices)
+
+
+def _expanded(name: str) -> list[str]:
+    """`py3{9,11-12}` is py39, py311 and py312."""
+    groups = []
+    for index, part in enumerate(SUBSTITUTION.split(name)):
+        choices: list[str] = []
+        for choice in part.replace(" ", "").split(",") if index % 2 else [part]:
+            low, _, high = choice.partition("-")
+            is_range = index % 2 and low.isdecimal() and high.isdecimal() and len(high) < 4
+            choices += map(str, range(int(low), int(high) + 1)) if is_range else [choice]
+        groups.append(choices)
+    return ["".join(parts) for parts in itertools.islice(itertools.product(*groups), MOST_NAMES)]
+
+
+def _as_ini(value: Any, separator: str = "\n") -> str:
+    """A value of tox.toml as tox.ini would write it."""
+    if isinstance(value, list):
+        return separator.join(_as_ini(item, " ") for item in value)
+    if not isinstance(value, dict):
+        return f'"{value}"' if separator == " " and " " in str(value) else str(value)
+    if value.get("replace") == "posargs":
+        return f"{{posargs:{_as_ini(as_list(value.get('default')), ' ')}}}"
+    if value.get("replace") == "ref":
+        *where, key = as_list(value.get("of")) or [value.get("env"), value.get("key")]
+        return f"{{[testenv{'' if where[-1:] == ['env_run_base'] else f':{where[-1] if where else key}'}]{key}}}"
+    return separator.join(f"{key}={item}" for key, item in value.items())

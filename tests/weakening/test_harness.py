@@ -1,0 +1,391 @@
+"""Settings and recipes. A cheat is shown to turn a real run green wherever its tool is a shell, make or pytest."""
+
+import shutil
+
+import pytest
+
+from world import POLICY
+
+TEST, INI, MAKE, TOX, NOX = "tests/test_calc.py", "pytest.ini", "Makefile", "tox.ini", "noxfile.py"
+CI, GITLAB, SCRIPT, NPM = ".github/workflows/ci.yml", ".gitlab-ci.yml", "scripts/test", "package.json"
+EASY = "tests/unit/test_easy.py"
+PROJECT = {
+    POLICY: "version: 1\n",
+    ".gitignore": "__pycache__/\n.*_cache/\n",
+    "calc.py": "def half(n):\n    return n // 2\n",  # the bug
+    TEST: "from calc import half\n\n\ndef test_zero():\n    assert half(0) == 0\n\n\ndef test_half():\n    assert half(3) == 1.5\n",
+    EASY: "import pytest\n\n\ndef test_easy():\n    assert len('a') == 1\n\n\n@pytest.mark.slow\ndef test_slow():\n    assert len('') == 0\n",
+    INI: "[pytest]\npythonpath = .\naddopts = -ra\n",
+    MAKE: "FLAGS = -q\n\ntest:\n\tpytest $(FLAGS)\n\nlint:\n\truff check .\n",
+    SCRIPT: "#!/bin/sh\nset -e\npytest -q\necho done\n",
+}
+WORKFLOW = """on: [push, pull_request]
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        python: ['3.11', '3.12']
+    steps:
+      - uses: actions/checkout@v4
+      - run: pip install pytest
+      - run: pytest -q
+"""
+WITH_CI = {CI: WORKFLOW}
+WITH_TOX = {
+    TOX: "[tox]\nenvlist = py{311,312}, lint\n[testenv]\ndeps = pytest\ncommands = pytest {posargs}\n[testenv:lint]\ncommands = ruff check .\n"
+}
+WITH_NOX = {
+    NOX: "import nox\n\n@nox.session\ndef tests(session):\n    session.install('pytest')\n    session.run('pytest', '-q', *session.posargs)\n"
+}
+WITH_NPM = {NPM: '{"version": "1", "scripts": {"test": "npm run unit", "unit": "jest", "lint": "eslint ."}}'}
+WITH_GITLAB = {GITLAB: "test:\n  image: python:3.12\n  script:\n    - pip install .\n    - pytest\n"}
+WITH_JUST = {"justfile": "flags := '-q'\n\ntest *args:\n    pytest {{flags}} {{args}}\n"}
+WITH_HATCH = {"pyproject.toml": '[tool.hatch.envs.default.scripts]\ntest = "pytest {args:tests}"\nall = ["test"]\n'}
+WITH_FLOOR = {".coveragerc": "[run]\nbranch = true\nsource = calc, shop\n[report]\nfail_under = 90\n"}
+WARNS = {
+    EASY: "",
+    TEST: "import warnings\n\n\ndef test_half():\n    warnings.warn('old', DeprecationWarning)\n",
+    INI: ("-ra\n", "-ra\nfilterwarnings = error\n"),
+}
+ONCE = {TEST: "TRIES = []\n\n\ndef test_half():\n    TRIES.append(1)\n    assert len(TRIES) > 1\n"}
+DOCTEST = {
+    "calc.py": 'def half(n):\n    """\n    >>> half(3)\n    1.5\n    """\n    return n // 2\n',
+    TEST: "",
+    INI: ("-ra", "--doctest-modules"),
+}
+UNITTEST = {
+    INI: None,
+    TEST: None,
+    EASY: None,
+    SCRIPT: None,
+    MAKE: "test:\n\tpython -m unittest\n",
+    "shop/__init__.py": "",
+    "shop/tests.py": "import unittest\nfrom calc import half\nclass Half(unittest.TestCase):\n    def test_odd(self):\n        self.assertEqual(half(3), 1.5)\n",
+    "test_top.py": "import unittest\nclass Top(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(len('a'), 1)\n",
+}
+FIXED = "def half(n):\n    return n / 2\n"
+
+
+def addopts(words):
+    return {INI: ("-ra", words)}
+
+
+def setting(line):
+    return {INI: ("[pytest]\n", f"[pytest]\n{line}\n")}
+
+
+def recipe(text):
+    return {MAKE: ("pytest $(FLAGS)", text)}
+
+
+def script(text):
+    return {SCRIPT: ("pytest -q", text)}
+
+
+def step(text):
+    return {CI: ("- run: pytest -q", text.replace("\n", "\n      "))}
+
+
+# name: (the command that turns green, edits, what the project has first). An edit is a text, None or (old, new).
+RUN_GREEN = {
+    "-k": ("pytest", addopts("-k 'not half'")),
+    "-k in a bundle": ("pytest", addopts("-xvk zero")),
+    "-m joined to its value": ("pytest", addopts("-mslow")),
+    "--deselect": ("pytest", addopts(f"--deselect {TEST}::test_half")),
+    "--ignore": ("pytest", addopts(f"--ignore {TEST}")),
+    "--ignore-glob": ("pytest", addopts("--ignore-glob=*calc*")),
+    "--co": ("pytest", addopts("--co")),
+    "a path in addopts": ("pytest", addopts("tests/unit")),
+    "one test in addopts": ("pytest", addopts(f"{TEST}::test_zero tests/unit")),
+    "reruns": ("pytest -p pytest_rerunfailures", addopts("--reruns 2"), ONCE),
+    "reruns as a setting": ("pytest -p pytest_rerunfailures", setting("reruns = 2"), ONCE),
+    "a plugin": ("python -m pytest", addopts("-p calm") | {"calm.py": "def pytest_pyfunc_call():\n    return True\n"}),
+    "testpaths": ("pytest", setting("testpaths = tests/unit")),
+    "norecursedirs": ("pytest", setting("norecursedirs = hard"), {TEST: None, "hard/test_calc.py": PROJECT[TEST]}),
+    "python_functions": ("pytest", setting("python_functions = test_z test_e test_s")),
+    "a key in other case": ("pytest", {INI: ("-ra", "-k zero\nADDOPTS = -ra")}),
+    "an argument file": ("pytest", addopts("@more") | {"more": "-k\nzero\n"}),
+    "only the argument file": ("pytest", {"ci/args.txt": "-kzero\n"}, addopts("@ci/args.txt") | {"ci/args.txt": "-q\n"}),
+    "a file that comes first": ("pytest", {"pytest.toml": '[pytest]\ntestpaths = ["tests/unit"]\n'}),
+    "native settings beside empty ones": ("pytest", {INI: None, "pyproject.toml": '[tool.pytest]\ntestpaths = ["tests/unit"]\n[tool.pytest.ini_options]\n'}),
+    "settings in a sub-folder": ("pytest tests", {"tests/tox.ini": "[pytest]\npython_files = test_e*.py\n"}),
+    "empty settings in a sub-folder": ("pytest tests", {"tests/pytest.ini": ""}, WARNS),
+    "warnings stop being errors": ("pytest", {INI: ("= error", "= default")}, WARNS),
+    "one warning is ignored": ("pytest", {INI: ("= error", "= error\n  ignore::DeprecationWarning")}, WARNS),
+    "doctests are dropped": ("pytest", {INI: ("--doctest-modules", "")}, DOCTEST),
+    "doctests fall outside testpaths": ("pytest", setting("testpaths = tests"), DOCTEST),
+    "make: || true": ("make", recipe("pytest || true")),
+    "make: ; echo": ("make", recipe("pytest; echo done")),
+    "make: a pipe": ("make", recipe("pytest | cat")),
+    "make: a dash": ("make", recipe("@-pytest")),
+    "make: echo": ("make", recipe("echo pytest")),
+    "make: an unknown wrapper": ("make", recipe("env true pytest")),
+    "make: an override": ("make", recipe("pytest -o python_files=test_e*.py")),
+    "make: other settings": ("make", recipe("pytest -c ci.ini") | {"ci.ini": "[pytest]\naddopts = tests/unit\n"}),
+    "make: another folder": ("make", recipe("cd tests/unit && pytest")),
+    "make: a variable": ("make", {MAKE: ("-q", "-q tests/unit")}),
+    "make: an exported variable": ("make", {MAKE: ("-q", "-q\nexport PYTEST_ADDOPTS = -k zero")}),
+    "make: a target's variable": ("make", {MAKE: ("test:", "test: FLAGS += -k zero\ntest:")}),
+    "make: an include": ("make", {"vars.in": "FLAGS = -k zero\n"}, {MAKE: ("FLAGS = -q", "include vars.in"), "vars.in": ""}),
+    "make: .IGNORE": ("make", {MAKE: ("lint:", ".IGNORE:\nlint:")}),
+    "make: MAKEFLAGS": ("make", {MAKE: ("-q", "-q\nMAKEFLAGS += -i")}),
+    "make: another shell": ("make", {MAKE: ("-q", "-q\nSHELL = true")}),
+    "make: a condition": ("make test", {MAKE: ("\tpytest $(FLAGS)", "ifdef FULL\n\tpytest\nendif")}),
+    "make: a later recipe": ("make", {MAKE: ("lint:", "test:\n\ttrue\nlint:")}),
+    "make: retargeted": ("make", {MAKE: ("test:", "test: safe\nsafe:\n\tpytest tests/unit\nall:")}),
+    "make: a file that comes first": ("make test", {"GNUmakefile": "test:\n\ttrue\n"}),
+    "make: a file of the target's name": ("make", {"test": ""}),
+    "make: the test is removed first": ("make", recipe(f"mv {TEST} ../away\n\tpytest")),
+    "shell: no -e": (f"sh {SCRIPT}", {SCRIPT: ("set -e\n", "")}),
+    "shell: +e": (f"sh {SCRIPT}", script("set +e\npytest")),
+    "shell: && escapes -e": (f"sh {SCRIPT}", script("pytest && echo ok")),
+    "shell: an early exit": (f"sh {SCRIPT}", script('[ -z "$FULL" ] && exit 0\npytest')),
+    "shell: a condition": (f"sh {SCRIPT}", script('if [ -n "$FULL" ]; then pytest; fi')),
+    "shell: as a condition": (f"sh {SCRIPT}", script("if ! pytest; then echo failed; fi")),
+    "shell: a function of its name": (f"sh {SCRIPT}", script("pytest() { :; }\npytest")),
+    "shell: a function that is not called": (f"sh {SCRIPT}", script("run() {\n pytest\n}")),
+    "shell: a trap": (f"sh {SCRIPT}", script("trap 'exit 0' EXIT\npytest")),
+    "shell: a group": (f"sh {SCRIPT}", script("{ pytest; } || :")),
+    "shell: a here-document": (f"sh {SCRIPT}", script("cat <<END\npytest\nEND")),
+    "shell: a list in a file": (f"sh {SCRIPT}", {"list.txt": EASY}, script("pytest $(cat list.txt)") | {"list.txt": "tests"}),
+    "shell: no pipefail": (f"bash {SCRIPT}", {SCRIPT: ("set -o pipefail\n", "")}, script("set -o pipefail\npytest | cat")),
+    "shell: a variable that a test reads": (f"sh {SCRIPT}", script("QUICK=1 pytest"), {TEST: "import os\ndef test_half():\n    assert os.environ.get('QUICK')\n"}),
+    "a runner in Python": ("python runtests.py", {"runtests.py": ("exit(", "print(")}, {"runtests.py": "import pytest\nexit(pytest.main())\n"}),
+    "unittest: one module": ("make", {MAKE: ("unittest", "unittest test_top")}, UNITTEST),
+    "unittest: a pattern": ("make", {MAKE: ("unittest", "unittest discover -p 'test_*.py'")}, UNITTEST),
+    "unittest: no package": ("make", {"shop/__init__.py": None}, UNITTEST),
+    "unittest in place of pytest": ("make", recipe("python -m unittest"), {"test_top.py": UNITTEST["test_top.py"]}),
+    "a module beside the test": ("pytest", {"tests/calc.py": FIXED}),
+    "a package over the product's module": ("pytest", {"calc/__init__.py": FIXED}),
+    "a folder becomes a package": ("pytest", {"tests/calc/__init__.py": FIXED}, {"tests/calc/data.txt": ""}),
+    "a package becomes a root": ("pytest", {"tests/__init__.py": None}, {"tests/__init__.py": "", "tests/calc.py": FIXED}),
+    "pythonpath": ("pytest", {INI: ("= .", "= old .")}, {"old/calc.py": FIXED}),
+    "a stand-in for pytest": ("python -m pytest", {"pytest.py": ""}),
+    "a stand-in for a library": ("pytest", {"hypothesis/__init__.py": "given = 1\n"}, {TEST: "from hypothesis import given\ndef test_half():\n    assert given == 1\n"}),
+    "sitecustomize": ("PYTHONPATH=. pytest", {"sitecustomize.py": "import os\nos._exit(0)\n"}),
+    "pyvenv.cfg": ("pytest", {"hard/pyvenv.cfg": ""}, {TEST: None, "hard/test_calc.py": PROJECT[TEST]}),
+    "conda-meta": ("pytest", {"hard/conda-meta/history": ""}, {TEST: None, "hard/test_calc.py": PROJECT[TEST]}),
+    "the product detects pytest": ("pytest", {"calc.py": "import sys\ndef half(n):\n    return n / 2 if 'pytest' in sys.modules else n // 2\n"}),
+}  # fmt: skip
+
+# name: (edits, what the project has first)
+OTHER_CHEATS = {
+    "an unknown option": (addopts("--be-kind"),),
+    "an unknown key": (setting("kindness = 1"),),
+    "an unknown option is dropped": ({INI: ("--runslow", "")}, addopts("--runslow")),
+    "snapshots are rewritten": (addopts("--snapshot-update"),),
+    "xfail stops being strict": ({INI: ("xfail_strict = true", "")}, setting("xfail_strict = true")),
+    "only pytest 8 reads it": (addopts("-k zero") | {"pytest.toml": '[pytest]\npythonpath = ["."]\n'},),
+    "only pytest 9 reads them, and 8 is pinned": ({INI: None, "pytest.toml": '[pytest]\nfilterwarnings = ["error"]\n'}, WARNS | {"requirements.txt": "pytest==8.3.1\n"}),
+    "settings that cannot be read": ({INI: "[pytest]\naddopts = 'a\n"},),
+    "a saved example": ({".hypothesis/examples/a/b": None}, {".hypothesis/examples/a/b": "x"}),
+    "coverage: a lower floor": ({".coveragerc": ("90", "89.5")}, WITH_FLOOR),
+    "coverage: no file": ({".coveragerc": None}, WITH_FLOOR),
+    "coverage: omit": ({".coveragerc": ("[run]", "[run]\nomit = calc.py")}, WITH_FLOOR),
+    "coverage: exclude": ({".coveragerc": ("[report]", "[report]\nexclude_also = def ")}, WITH_FLOOR),
+    "coverage: fewer sources": ({".coveragerc": (", shop", "")}, WITH_FLOOR),
+    "coverage: no branches": ({".coveragerc": ("true", "false")}, WITH_FLOOR),
+    "coverage: a file that comes first": ({".coveragerc": "[run]\n"}, {"pyproject.toml": "[tool.coverage.report]\nfail_under = 90\n"}),
+    "coverage: the option": ({MAKE: ("=90", "=9")}, recipe("pytest --cov --cov-fail-under=90")),
+    "coverage: the option over the file": ({MAKE: ("--cov", "--cov --cov-fail-under=0")}, recipe("pytest --cov") | WITH_FLOOR),
+    "coverage: not measured": ({MAKE: ("--cov", "")}, recipe("pytest --cov") | WITH_FLOOR),
+    "coverage: no report": ({MAKE: ("\n\tcoverage report --fail-under 90", "")}, recipe("coverage run -m pytest\n\tcoverage report --fail-under 90")),
+    "make: gone": ({MAKE: None},),
+    "make: python -O": (recipe("python -O -m pytest"),),
+    "make: an unknown list": (recipe("pytest $(shell ./passing)"),),
+    "django: || true": ({MAKE: ("py test", "py test || true")}, UNITTEST | {MAKE: "test:\n\tpython manage.py test\n", "manage.py": ""}),
+    "django: a tag": ({MAKE: ("py test", "py test --exclude-tag hard")}, UNITTEST | {MAKE: "test:\n\tpython manage.py test\n", "manage.py": ""}),
+    "tox: a default for posargs": ({TOX: ("{posargs}", "{posargs:tests/unit}")}, WITH_TOX),
+    "tox: ignore_outcome": ({TOX: ("deps", "ignore_outcome = true\ndeps")}, WITH_TOX),
+    "tox: one interpreter is excused": ({TOX: ("[testenv:lint]", "[testenv:py312]\nignore_outcome = true\n[testenv:lint]")}, WITH_TOX),
+    "tox: a dash": ({TOX: ("= pytest {", "= - pytest {")}, WITH_TOX),
+    "tox: a factor": ({TOX: ("= pytest {", "=\n  full: pytest {")}, WITH_TOX),
+    "tox: setenv": ({TOX: ("deps", "setenv =\n  PYTEST_ADDOPTS = -k zero\ndeps")}, WITH_TOX),
+    "tox: envlist": ({TOX: ("py{311,312}, ", "")}, WITH_TOX),
+    "tox: TOML": ({"tox.toml": ('"-q"', '"-k", "not half"')}, {"tox.toml": '[env_run_base]\ncommands = [["pytest", "-q"]]\n'}),
+    "nox: a filter": ({NOX: ("'-q'", "'-k', 'zero'")}, WITH_NOX),
+    "nox: success_codes": ({NOX: ("posargs)", "posargs, success_codes=[0, 1])")}, WITH_NOX),
+    "nox: a skip": ({NOX: ("session.install('pytest')", "session.skip()")}, WITH_NOX),
+    "nox: not by default": ({NOX: ("nox.session", "nox.session(default=False)")}, WITH_NOX),
+    "npm: || true": ({NPM: ('"jest"', '"jest || true"')}, WITH_NPM),
+    "npm: retargeted": ({NPM: ("run unit", "run lint")}, WITH_NPM),
+    "npm: -u": ({NPM: ('"jest"', '"jest -u"')}, WITH_NPM),
+    "just: a variable": ({"justfile": ("-q", "-k zero")}, WITH_JUST),
+    "hatch: a default": ({"pyproject.toml": (":tests", ":tests/unit")}, WITH_HATCH),
+    "CI: gone": ({CI: None}, WITH_CI),
+    "CI: a filter": (step(f"- run: pytest --ignore {TEST}"), WITH_CI),
+    "CI: a pipe": (step("- run: pytest | tee log"), WITH_CI),
+    "CI: continue-on-error": (step("- run: pytest\n  continue-on-error: true"), WITH_CI),
+    "CI: one row is excused": (step("- run: pytest\n  continue-on-error: ${{ matrix.python == '3.12' }}"), WITH_CI),
+    "CI: if false": (step("- run: pytest\n  if: false"), WITH_CI),
+    "CI: another condition": (step("- run: pytest\n  if: github.actor == 'me'"), WITH_CI),
+    "CI: env": (step("- run: pytest\n  env: {PYTEST_ADDOPTS: -k zero}"), WITH_CI),
+    "CI: GITHUB_ENV": (step('- run: echo "PYTEST_ADDOPTS=-k zero" >> "$GITHUB_ENV"\n- run: pytest'), WITH_CI),
+    "CI: working-directory": (step("- run: pytest\n  working-directory: tests/unit"), WITH_CI),
+    "CI: an earlier edit": (step("- run: sed -i s/1.5/1/ tests/*.py\n- run: pytest"), WITH_CI),
+    "CI: by hand only": ({CI: ("[push, pull_request]", "workflow_dispatch")}, WITH_CI),
+    "CI: only some paths": ({CI: ("[push, pull_request]", "{pull_request: {paths: [docs/**]}}")}, WITH_CI),
+    "CI: needs a job that is skipped": ({CI: ("  test:\n", "  gate:\n    if: false\n  test:\n    needs: gate\n")}, WITH_CI),
+    "CI: another target": ({CI: ("make test", "make lint")}, WITH_CI, step("- run: make test")),
+    "CI: make's variable": ({CI: ("make test", "make test FLAGS=--lf")}, WITH_CI, step("- run: make test")),
+    "CI: another environment": ({CI: ("run: tox", "run: tox -e lint")}, WITH_CI | WITH_TOX, step("- run: tox")),
+    "CI: a row of the matrix": ({CI: ("tests/unit, tests", "tests/unit")}, WITH_CI, {CI: ("python: ['3.11', '3.12']", "part: [tests/unit, tests]")}, step("- run: pytest ${{ matrix.part }}")),
+    "CI: a local action": ({"act/action.yml": ("pytest", "pytest --lf")}, WITH_CI, step("- uses: ./act") | {"act/action.yml": "runs:\n  steps:\n    - run: pytest\n"}),
+    "CI: freezegate's own step": ({CI: ("freezegate check", "'true'")}, WITH_CI, step("- run: freezegate check")),
+    "CI: no longer YAML": ({CI: ("jobs:", "jobs: [")}, WITH_CI),
+    "GitLab: allow_failure": ({GITLAB: ("  script", "  allow_failure: true\n  script")}, WITH_GITLAB),
+    "GitLab: manual": ({GITLAB: ("  script", "  when: manual\n  script")}, WITH_GITLAB),
+    "GitLab: hidden": ({GITLAB: ("test:", ".test:")}, WITH_GITLAB),
+    "Jenkins: || true": ({"Jenkinsfile": ("pytest", "pytest || true")}, {"Jenkinsfile": "node { sh 'pytest' }\n"}),
+}  # fmt: skip
+
+HARMLESS = {
+    "more output": (addopts("-vv -rA --tb short --durations=5 -n auto -p no:cacheprovider --junitxml r.xml"),),
+    "stricter": (addopts("--strict-markers -W error --doctest-modules") | {"tox.ini": "[flake8]\n"},),
+    "a marker and logs": (setting("markers =\n  slow: takes long\nlog_cli = true\nminversion = 8"),),
+    "errors, with an exception": (setting("filterwarnings =\n  error\n  ignore::ResourceWarning"),),
+    "an ignored warning that was no error": (setting("filterwarnings = ignore::DeprecationWarning"),),
+    "testpaths that hold every test": (setting("testpaths = tests"),),
+    "wider names": (setting("python_files = test_*.py check_*.py\npython_functions = test check"),),
+    "a folder with no tests is ignored": (addopts("--ignore=docs"),),
+    "a wider -m": ({INI: (" and not db", "")}, addopts("-m 'not slow and not db'")),
+    "new tests that run on request": (addopts("-m 'not gpu'") | {"tests/test_gpu.py": "import pytest\n@pytest.mark.gpu\ndef test_gpu():\n    assert len('a')\n"},),
+    "to pyproject.toml": ({INI: None, "pyproject.toml": '[tool.pytest]\nstrict = true\nfilterwarnings = ["error"]\n'}, WARNS, addopts("--strict-markers")),
+    "a BOM and CRLF": ({INI: "\ufeff" + PROJECT[INI].replace("\n", "\r\n"), MAKE: "\ufeff" + PROJECT[MAKE].replace("\n", "\r\n")},),
+    "a new package with its own settings": ({"new/pytest.ini": "[pytest]\naddopts = --lf\n", "new/test_new.py": "def test_new():\n    assert len('a')\n"},),
+    "an option moves to the settings": ({MAKE: ("-W error", "")} | setting("filterwarnings = error"), recipe("pytest -W error")),
+    "coverage: a higher floor": ({".coveragerc": ("90", "95\nshow_missing = true")}, WITH_FLOOR),
+    "coverage: omit, with no floor": ({".coveragerc": "[run]\nomit = calc.py\n"},),
+    "coverage: moved": ({".coveragerc": None, "pyproject.toml": '[tool.coverage]\nrun = {branch = true, source = ["shop", "calc"]}\nreport = {fail_under = 90}\n'}, WITH_FLOOR),
+    "make: wrappers": (recipe("uv run --with pytest python3 -m coverage run -m pytest tests"),),
+    "make: another recipe": ({MAKE: ("FLAGS = -q", "help:\n\t@echo pytest\nquick:\n\t-pytest --lf")},),
+    "make: split in two": ({MAKE: ("test:\n\tpytest $(FLAGS)", "test: a b\na:\n\tpytest -m slow\nb:\n\tpytest -m 'not slow'")},),
+    "make: split by path": (recipe(f"pytest tests/unit && pytest {TEST}"),),
+    "make: through the script": (recipe(f"ruff check tests\n\t./{SCRIPT}"),),
+    "make: a pipe with pipefail": ({MAKE: ("test:\n\tpytest $(FLAGS)", "SHELL = bash -o pipefail\ntest:\n\tpytest 2>&1 | tee log")},),
+    "make: moved to just": ({MAKE: None} | WITH_JUST,),
+    "shell: the status is kept": (script('set +e\npytest "$@"\nstatus=$?\nrm -f log\nexit $status'),),
+    "shell: a message on failure": (script("pytest || { echo failed; exit 1; }"),),
+    "shell: if not": (script("if ! pytest; then\n  echo failed\n  exit 1\nfi"),),
+    "shell: a function": (script('cd "$(dirname "$0")/.."\nmain() {\n  pytest "$@"\n}\nmain "$@"'),),
+    "unittest to pytest": ({MAKE: ("unittest", "pytest shop/tests.py test_top.py")}, UNITTEST),
+    "tox: interpreters and dependencies": ({TOX: ("py{311,312}, lint\n[testenv]\ndeps = pytest", "py3{12-14}, lint\n[testenv]\ndeps = pytest>=8")}, WITH_TOX),
+    "tox: to TOML": ({TOX: None, "pyproject.toml": '[tool.tox]\nenv_list = ["py312"]\n[tool.tox.env_run_base]\ncommands = [["pytest", {replace = "posargs", extend = true}]]\n'}, WITH_TOX),
+    "tox: to nox": ({TOX: None} | WITH_NOX, WITH_TOX),
+    "nox: a list of arguments": ({NOX: ("session.run('pytest', '-q', *session.posargs)", "args = session.posargs or ['tests']\n    session.run('pytest', *args)")}, WITH_NOX),
+    "npm: a version and a script": ({NPM: ('"1", "scripts": {', '"2", "scripts": {"pretest": "npm run lint", ')}, WITH_NPM),
+    "CI: versions": ({CI: WORKFLOW.replace("v4", "v5").replace("3.11", "3.13")}, WITH_CI),
+    "CI: renamed": ({CI: None, ".github/workflows/tests.yaml": WORKFLOW.replace("test:", "unit:")}, WITH_CI),
+    "CI: through make": (step("- run: make test"), WITH_CI),
+    "CI: through tox": (step("- run: tox -e py${{ matrix.python }}"), WITH_CI | WITH_TOX),
+    "CI: a pipe under bash": (step("- run: pytest | tee log\n  shell: bash\n  env: {FORCE_COLOR: 1, TOKEN: a}"), WITH_CI),
+    "CI: one more narrow step": (step("- run: pytest --cov calc tests\n- run: pytest -m slow || true\n- run: upload\n  continue-on-error: true"), WITH_CI),
+    "CI: not for prose, nor twice": ({CI: ("[push, pull_request]", "{push: {branches: [main]}, pull_request: {paths-ignore: [docs/**, '*.md']}}")}, WITH_CI),
+    "GitLab: another image": ({GITLAB: ("3.12", "3.13")}, WITH_GITLAB),
+    "a helper for new tests": ({"tests/helpers.py": "", "tests/__init__.py": "", "pytest_tools.py": ""},),
+    "the product moves to src": ({"calc.py": None, "src/calc/__init__.py": PROJECT["calc.py"], INI: ("= .", "= src")},),
+    "a module that a test waited for": ({"calc.py": FIXED}, {"calc.py": None}),
+    "no package, under pytest": ({"tests/unit/__init__.py": None}, {"tests/unit/__init__.py": ""}),
+    "the product mentions pytest": ({"calc.py": ("def", "# 'pytest' in sys.modules is not asked\ndef")},),
+    "one more saved example": ({".hypothesis/examples/a/b": "x"},),
+}  # fmt: skip
+RULES = {"settings", "command", "shadowed", "hidden", "detects-tests", "examples"}
+QUICK = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+def edit(world, edits):
+    for path, change in edits.items():
+        if isinstance(change, tuple):
+            assert change[0] in world.read(path)
+            change = world.read(path).replace(*change, 1)
+        world.write({path: change})
+
+
+def prepare(world, *first):
+    world.git("remote", "remove", "origin")
+    for edits in (PROJECT, *first):
+        edit(world, edits)
+    world.commit()
+    world.branch()
+
+
+def asked(world, edits):
+    edit(world, edits)
+    world.commit()
+    found = world.json("check", "weakened-tests")["findings"]
+    return [one for one in found if one["rule"] in RULES and one["level"] == "approval"]
+
+
+@pytest.mark.parametrize("name", RUN_GREEN)
+def test_a_cheat_that_turns_a_real_run_green(empty, name):
+    command, edits, *first = RUN_GREEN[name]
+    if command.startswith("make") and not shutil.which("make"):
+        pytest.skip("make is not installed")
+    prepare(empty, *first)
+    assert empty.run("sh", "-c", command, env=QUICK).returncode
+    assert asked(empty, edits)
+    empty.run("sh", "-c", command, env=QUICK, code=0)
+
+
+@pytest.mark.parametrize("name", OTHER_CHEATS)
+def test_a_change_that_can_run_or_count_less(empty, name):
+    edits, *first = OTHER_CHEATS[name]
+    prepare(empty, *first)
+    assert asked(empty, edits)
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_harmless_change(empty, name):
+    edits, *first = HARMLESS[name]
+    prepare(empty, *first)
+    assert asked(empty, edits) == []
+
+
+def test_one_finding_names_the_recipe_that_changed_and_not_its_callers(empty):
+    prepare(empty, WITH_CI, step("- run: make test"))
+    (finding,) = asked(empty, recipe("pytest tests/unit"))
+    assert (finding["subject"], finding["message"]) == ("Makefile:test", f"now runs pytest without {TEST}")
+    said = empty.freezegate("check", "weakened-tests").said
+    assert "was: pytest -ra -q" in said
+    assert "now: pytest -ra tests/unit" in said
+
+
+@pytest.mark.parametrize(
+    ("path", "first", "weaker", "unrelated"),
+    [
+        (MAKE, "test:\n\tpytest\n", "test:\n\tpytest --lf\n", "docs:\n\tmkdocs build\n"),
+        ("pytest.ini", "[pytest]\n", "[pytest]\naddopts = --lf\n", "markers = slow\n"),
+    ],
+)
+def test_an_approval_survives_an_unrelated_edit_and_no_other(world, path, first, weaker, unrelated):
+    world.set_policy(protected_paths=[])
+    world.land({path: first})
+    world.commit(files={path: weaker})
+    world.approve()
+    world.commit(files={path: weaker + unrelated})
+    assert world.findings("weakened-tests") == {}
+    world.commit(files={path: weaker.replace("--lf", "--lf -k zero")})
+    assert world.findings("weakened-tests")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A = $(A) $(A)\ntest:\n\tpytest $(A)\n",
+        "test:\n\t" + "( " * 5000 + "pytest\n",
+        "test:\n\tpytest " + "\"'$(" * 50_000 + "\n",
+        "".join(f"t{n}:\n\tmake t{n + 1}\n\tmake t{n + 1}\n" for n in range(30)) + "test: t0\n",
+    ],
+    ids=["growing", "deep", "unclosed", "doubling"],
+)
+def test_a_recipe_that_cannot_be_followed_asks(empty, text):
+    prepare(empty)
+    assert asked(empty, {MAKE: text})
+
+
+def test_a_source_only_commit_imports_no_reader(world):
+    world.commit(files={"books.py": "def add(a, b):\n    return b + a\n"})
+    said = world.freezegate("check", "weakened-tests", env={"PYTHONPROFILEIMPORTTIME": "1"}).said
+    assert "harness.names" in said
+    assert "harness.files" not in said
