@@ -23,6 +23,7 @@ MONOREPO = {
     "libs/odd/check_b.py": PLAIN + "def check_it():\n    assert len('') == 0\n",
     "libs/bare/pyproject.toml": "[project]\nname = 'bare'\n",
     "libs/bare/tests/test_c.py": PLAIN,
+    "tools/tests/test_d.py": PLAIN,
 }
 DJANGO = {
     "manage.py": "import os, sys\nfrom django.core.management import execute_from_command_line\nos.environ['DJANGO_SETTINGS_MODULE'] = 'settings'\nexecute_from_command_line(sys.argv)\n",
@@ -96,7 +97,7 @@ def holds(n):
     assert n > 0
 """
 LAYOUTS = {
-    "monorepo": (MONOREPO, ["", "libs/store", "libs/odd", "libs/bare"]),
+    "monorepo": (MONOREPO, ["", "libs/store", "libs/odd", "libs/bare", "tools"]),
     "mixins": (MIXINS, ["", "tests"]),
     "describe": ({"tests/test_cart.py": DESCRIBE}, [""]),
     "bdd": ({"tests/test_cart.py": STEPS, "tests/features/cart.feature": FEATURE}, [""]),
@@ -184,12 +185,17 @@ def test_discovery_agrees_with_unittest(empty, runner):
     assert len(ran) >= 3
 
 
-def test_a_runner_that_the_project_may_not_use_is_marked(empty):
+def test_a_test_that_the_usual_run_leaves_out_is_marked(empty):
     empty.write({"tests/test_a.py": CASE, "tests/tests_b.py": CASE, **{f"site/{k}": v for k, v in DJANGO.items()}})
     empty.write({"site/blog/slug_test.py": CASE})
-    here = Snapshot(WorkTree(Repo(empty.work)))
-    doubtful = {test_id.partition("::")[0] for test_id in found(empty) if not here.test(test_id).by_usual_runner}
-    assert doubtful == {"tests/tests_b.py", "site/blog/slug_test.py"}
+    assert doubtful(empty) == {"tests/tests_b.py", "site/blog/slug_test.py"}
+    empty.write(MONOREPO)
+    assert "tools/tests/test_d.py" in doubtful(empty)
+
+
+def doubtful(world):
+    here = Snapshot(WorkTree(Repo(world.work)))
+    return {test_id.partition("::")[0] for test_id in found(world) if not here.test(test_id).by_usual_runner}
 
 
 TEST_SIDE = {
@@ -224,13 +230,15 @@ PRODUCT = {
     "django/test/client.py": "",
     "numpy/testing/utils.py": "import pytest\ndef assert_equal(a, b):\n    assert a == b\n",
     "src/click/testing.py": "class CliRunner: pass\n",
-    "rest_framework/test.py": "from django.test import testcases\nclass APITestCase(testcases.TestCase): pass\n",
+    "rest_framework/test.py": "from django.test import testcases\nclass APITestCase(testcases.TestCase):\n    '''def test_it(self): ...'''\n",
     "jinja2/tests.py": "def test_odd(value): pass\n",
     "src/features/cart.py": "",
     "src/click/fixtures/rates.json": "",
     "flat/calc.py": "import pytest\n",
     "flat/money.py": "def cents(n):\n    assert n > 0\n",
     "blog/helpers.py": "",
+    "blog/views.py": "from django.test.signals import setting_changed\ndef check_user(user):\n    assert user\n",
+    "docs/testing/index.rst": "",
     "blog/models.py": "",
 }
 
@@ -260,6 +268,19 @@ def test_an_import_follows_pythonpath(empty):
     adopt(empty, files)
     assert found(empty) == {"lib/tests/unit/test_a.py::TestA::test_base"}
     pytest_in(empty, "lib")
+
+
+def test_a_package_inherits_the_tests_that_its_neighbour_ships(empty):
+    empty.write(
+        {
+            "libs/core/pyproject.toml": "",
+            "libs/core/src/core/__init__.py": "",
+            "libs/core/src/core/testing.py": MIXINS["tests/shared/checks.py"],
+            "libs/drivers/s3/pyproject.toml": "",
+            "libs/drivers/s3/tests/test_s3.py": "from core.testing import Checks\nclass TestS3(Checks): pass\n",
+        }
+    )
+    assert found(empty) == {"libs/drivers/s3/tests/test_s3.py::TestS3::test_base"}
 
 
 def test_the_suite_cache_follows_the_files_that_tests_come_from(empty):

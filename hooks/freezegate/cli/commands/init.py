@@ -79,7 +79,7 @@ def _baseline(here: Snapshot, args: Namespace, new: dict[str, bytes], notes: lis
         new[here.baseline_path] = baseline.dump(lines)
         notes.append(f"the baseline has {count(len(lines), 'existing test')}; each new test needs a lane")
         if not args.collect and suite.ids and not here.layout.prefers_unittest(names.file_of(suite.ids[0])):
-            notes.append("if tests are generated at run time, also run `freezegate init --collect`")
+            notes.append("if tests are generated, or inherited from the product, also run `freezegate init --collect`")
     if suite.unreadable:
         notes.append(f"no test can be read in {some(suite.unreadable.values())}")
     if unread := list(filter(here.layout.looks_like_tests, suite.others)):

@@ -25,7 +25,7 @@ class Test(NamedTuple):
     scopes: tuple[Scope, ...]  # the classes or describe blocks around it, outermost first
     module: Module  # the file that it is collected from
     is_unittest: bool
-    by_usual_runner: bool = True  # false if only a runner that the project may not use would collect it
+    by_usual_runner: bool = True  # false if only a run that the project may never make would collect it
 
 
 def tests_of(module: Module, modules: Modules) -> dict[str, Test]:
@@ -73,7 +73,7 @@ class _Collector:
         collecting = layout.collecting(path)
         self._settings = collecting or [layout.settings_for(path)]
         self._prefers_unittest = layout.prefers_unittest(path)
-        self._by_pytest = bool(collecting)
+        self._by_pytest = bool(layout.reaching(path))
         self._by_unittest = (self._prefers_unittest or not collecting) and layout.unittest_collects(path)
         self._only_unittest = self._by_unittest and not collecting
         words = (word for one in self._settings for kind in NAME_SETTINGS for word in one.options[kind])

@@ -20,6 +20,7 @@ DATA_ENDINGS = (".feature", ".ambr", ".snap", ".golden")
 # Nobody starts a runner inside these: a project there is a sample, or someone else's.
 FOREIGN_FOLDERS = {"fixtures", "testdata", "test_data", "node_modules", "site-packages", "venv", "build", "dist"}
 
+TEST_PREFIXES = ("tests.", "tests_", "test_")  # any other `test*.py` may be a tool, as `testing.py` is
 PROJECT_FILES = {"pyproject.toml", "setup.py", "setup.cfg"}
 DJANGO_FILES = {"manage.py", "runtests.py"}
 
@@ -27,11 +28,14 @@ DJANGO_FILES = {"manage.py", "runtests.py"}
 HELPER_NAMES = {"testutil", "testutils", "testhelpers", "testlib", "testing_utils", "fakes", "mocks", "fixtures"}
 SHARED_NAMES = {"helper", "helpers", "support", "util", "utils", "common", "base", "testing"}
 
-IMPORTS_A_TEST_LIBRARY = rb"(?m)^(?:from|import) (?:pytest|pytest_bdd|unittest|mock|hypothesis|factory|django\.test)\b"
+IMPORTS_A_TEST_LIBRARY = (
+    rb"(?m)^(?:from|import) (?:pytest|pytest_bdd|unittest|mock|hypothesis|factory|django\.test(?!\.signals))\b"
+)
 SHOWS_AN_EXAMPLE = rb"""(?m)^\s*(?:r?["']{3})?>>> +[^\s#]"""
 ASSERTS = rb"(?m)^\s+(?:assert\b|self\.assert|raise AssertionError)"
-DEFINES_A_CHECK = rb"def _?(?:assert|check|expect|verify)"
+DEFINES_A_CHECK = rb"(?m)^def _?(?:assert|check|expect|verify)"
 DEFINES_A_TEST_METHOD = rb"def test\w*\(\s*self\b"
+LONG_STRING = rb"""(?s)("{3}|'{3}).*?\1"""
 MAY_BIND_A_TEST_CASE = rb"(?m)^class |TestCase|^from \S+ import .*(?:\*|Test|\($)"
 
 # A test file's path in any language.

@@ -32,6 +32,7 @@ class Layout:
         self.folders = Folders(tree)
         self._starts: dict[str, list[Start]] = {}
         self._collecting: dict[str, list[Settings]] = {}
+        self._projects: dict[str, list[str]] = {}
         self._unusual: dict[str, bool] = {}
         self._test_folders = {"": False}
         self._with_tests: dict[str, bool] = {}
@@ -47,9 +48,12 @@ class Layout:
     def collecting(self, path: str) -> list[Settings]:
         """The settings under which pytest collects this file, nearest first."""
         if path not in self._collecting:
-            starts = self.starts(folder_of(path))
-            self._collecting[path] = [settings for top, settings in starts if settings.collects(path[len(top) :])]
+            self._collecting[path] = self.reaching(path) or self._collecting_by_name(path)
         return self._collecting[path]
+
+    def reaching(self, path: str) -> list[Settings]:
+        """Those of them under which it does so with no path given."""
+        return [settings for top, settings in self.starts(folder_of(path)) if settings.collects(path[len(top) :])]
 
     def may_run(self, path: str) -> bool:
         """A quick no for most of a tree: under usual settings, all that a runner takes has `test` in its path."""
@@ -68,8 +72,9 @@ class Layout:
             return False
         if (is_package or name.startswith("test_")) and self.settings_for(path).path and not self._is_django(folder):
             return False  # the project's runner is pytest, whose settings have the last word on these
-        is_plainly_named = name.startswith(("tests.", "tests_", "test_")) or "tests" in folder.split("/")
-        return self._says(path, usual.MAY_BIND_A_TEST_CASE if is_plainly_named else usual.DEFINES_A_TEST_METHOD)
+        if name.startswith(usual.TEST_PREFIXES) or "tests" in folder.split("/"):
+            return self._says(path, usual.MAY_BIND_A_TEST_CASE)
+        return self._says(path, usual.DEFINES_A_TEST_METHOD, skipping=usual.LONG_STRING)
 
     def prefers_unittest(self, path: str) -> bool:
         """Whether the file is in a Django project that shows no sign of pytest."""
@@ -124,11 +129,12 @@ class Layout:
         """Where an absolute import in this folder may lead, nearest first. Each is empty or ends in a slash."""
         roots = [one for one in _above(folder)[:-1] if not self.folders.is_package(one)]
         for _, settings in self.starts(folder):
-            for word in " ".join(settings.options.get("pythonpath", [])).split():
+            for word in settings.options.get("pythonpath", []):
                 place = posixpath.normpath(folder_of(settings.path) + word)
                 if not place.startswith(("/", "..")):
                     roots.append("" if place == "." else place + "/")
-        return list(dict.fromkeys([*roots, "", *(root + "src/" for root in (*roots, ""))]))
+        groups = ([*roots, ""], self._neighbours(self.starts(folder)[0].folder))
+        return list(dict.fromkeys(root + end for group in groups for end in ("", "src/") for root in group))
 
     def settings_in(self, folder: str) -> Settings | None:
         """The pytest settings that a folder (empty, or ending in a slash) holds. Raises Invalid."""
@@ -153,6 +159,22 @@ class Layout:
                 found = self._starts[one]
         return self._starts[folder]
 
+    def _collecting_by_name(self, path: str) -> list[Settings]:
+        """A `tests` folder outside the testpaths is run by its name, as in `pytest tools/tests`."""
+        top, settings = self.starts(folder_of(path))[0]
+        if not settings.roots or "/tests/" not in "/" + path or _is_foreign(folder_of(path)):
+            return []
+        return [settings] if _without_testpaths(settings).collects(path[len(top) :]) else []
+
+    def _neighbours(self, folder: str) -> list[str]:
+        """The projects beside a project of a monorepo, or beside a folder around it, which it may have installed."""
+        if folder not in self._projects:
+            names = self.folders.names
+            outer = (one for one in _above(folder)[1:] if not self.folders.is_package(one))
+            beside = (f"{one}{name}/" for one in outer for name in sorted(names(one)) if "." not in name)
+            self._projects[folder] = [one for one in beside if not names(one).isdisjoint(usual.PROJECT_FILES)]
+        return self._projects[folder]
+
     def _start_in(self, folder: str, outer: list[Start]) -> list[Start]:
         if not outer:
             return [Start("", self._own_settings("") or Settings("", {}))]
@@ -163,8 +185,7 @@ class Layout:
             return [Start(folder, own)]
         if names.isdisjoint(usual.PROJECT_FILES) or self.folders.is_package(folder) or "tests" in folder.split("/"):
             return []
-        inherited = outer[0].settings  # testpaths count only in the folder of their file
-        return [Start(folder, Settings(inherited.path, inherited.options | {"testpaths": []}))]
+        return [Start(folder, _without_testpaths(outer[0].settings))]  # they count only in the folder of their file
 
     def _own_settings(self, folder: str) -> Settings | None:
         """pytest runs nothing under settings that it cannot read, so the defaults stand in for those."""
@@ -193,7 +214,7 @@ class Layout:
     def _begins_the_test_side(self, folder: str) -> bool:
         parent, name = parent_of(folder), folder[:-1].rpartition("/")[2]
         if name in usual.TOOL_FOLDERS:
-            if not self.folders.is_package(parent):
+            if not self.folders.is_package(parent) and not parent.startswith(("doc/", "docs/")):
                 return True
             inside = (f"{folder}{one}/" for one in self.folders.names(folder) if "." not in one and one != "tests")
             return any(map(self._has_test_files, (folder, *inside)))
@@ -210,7 +231,10 @@ class Layout:
 
     def _has_test_files(self, folder: str) -> bool:
         if folder not in self._with_tests:
-            self._with_tests[folder] = any(self.holds_tests(folder + name) for name in self.folders.names(folder))
+            names = (name for name in self.folders.names(folder) if self.holds_tests(folder + name))
+            self._with_tests[folder] = any(  # a package that ships a `testing.py` is no folder of tests
+                name.startswith(usual.TEST_PREFIXES) or self.collecting(folder + name) for name in names
+            )
         return self._with_tests[folder]
 
     def _is_helper(self, folder: str, stem: str) -> bool:
@@ -220,17 +244,24 @@ class Layout:
             return False
         if stem in usual.HELPER_NAMES or self._says(path, usual.IMPORTS_A_TEST_LIBRARY):
             return True
-        if stem in ("helper", "helpers") and not self.folders.is_package(folder):
+        if self.folders.is_package(folder):  # as a Django app is, where most modules are the product's
+            return (
+                stem in usual.SHARED_NAMES
+                and self._says(path, usual.DEFINES_A_CHECK)
+                and self._says(path, usual.ASSERTS)
+            )
+        if stem in ("helper", "helpers"):
             return True
         is_for_checks = stem in usual.SHARED_NAMES or self._says(path, usual.DEFINES_A_CHECK)
         return is_for_checks and self._says(path, usual.ASSERTS)
 
-    def _says(self, path: str, pattern: bytes) -> bool:
+    def _says(self, path: str, pattern: bytes, skipping: bytes = b"") -> bool:
         """A file that cannot be read may say anything."""
         try:
-            return bool(re.search(pattern, self.tree.read(path, limits.SOURCE) or b""))
+            text = self.tree.read(path, limits.SOURCE) or b""
         except Invalid:
             return True
+        return bool(re.search(pattern, re.sub(skipping, b"", text) if skipping else text))
 
 
 def _above(folder: str) -> list[str]:
@@ -243,6 +274,10 @@ def _above(folder: str) -> list[str]:
 
 def _is_foreign(folder: str) -> bool:
     return any(name in usual.FOREIGN_FOLDERS or name.startswith((".", "{{")) for name in folder.split("/"))
+
+
+def _without_testpaths(settings: Settings) -> Settings:
+    return Settings(settings.path, settings.options | {"testpaths": []})
 
 
 def _is_unusual(settings: Settings) -> bool:
