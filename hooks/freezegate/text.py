@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 
 
@@ -45,6 +46,10 @@ def digest(*parts: object) -> str:
     import hashlib
 
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 def count(number: int, noun: str) -> str:

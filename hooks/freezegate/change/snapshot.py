@@ -20,6 +20,7 @@ from freezegate.ledger.outline import Outline, Row
 
 if TYPE_CHECKING:
     from freezegate.languages.python.collect import Test
+    from freezegate.languages.python.language import Python
     from freezegate.languages.python.modules import Modules
 
 
@@ -133,6 +134,12 @@ class Snapshot:
         from freezegate.languages.python.modules import Modules
 
         return Modules(self.layout)
+
+    @cached_property
+    def python(self) -> Python:
+        from freezegate.languages.python.language import Python
+
+        return Python(self.modules)
 
     def collect(self, path: str) -> dict[str, Test]:
         """The tests that a file would give its runner. Raises Invalid."""

@@ -7,11 +7,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from freezegate import limits
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
+from freezegate.errors import Invalid
 from freezegate.weakening import data, harness
 
 
 def check(change: Change) -> Iterator[Finding]:
+    code = [path for path in change.test_side if path.endswith(".py")]
+    plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
+    if code or plugins:
+        from freezegate.weakening import hooks, tests
+
+        yield from tests.findings(change)
+        yield from hooks.findings(change, code + sorted(plugins))
     yield from data.findings(change)
     yield from harness.findings(change)
+
+
+def _is_a_plugin(change: Change, path: str) -> bool:
+    """A file outside the test side that pytest's settings or the top conftest load."""
+    name = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    if any(given.rpartition(".")[2] == name for given in change.head.layout.settings_for("").arguments("-p")):
+        return True
+    try:
+        conftest = change.head.tree.read("conftest.py", limits.SOURCE) or b""
+        is_listed = name.encode() in conftest.partition(b"pytest_plugins")[2].partition(b"\n\n")[0]
+        return is_listed and b"def pytest_" in (change.head.tree.read(path, limits.SOURCE) or b"")
+    except Invalid:
+        return False

@@ -12,6 +12,7 @@ from freezegate.ledger import names
 from freezegate.review import verdict
 from freezegate.review.proposal import Proposal
 from freezegate.text import count
+from freezegate.weakening.tests import successors
 
 FIX = "let it run again, or have a reviewer run `freezegate approve --base-report BASE --report REPORT`"
 
@@ -23,7 +24,7 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
     if not short:
         return []
     change = proposal.change
-    renamed: dict[str, str] = {}
+    renamed = {names.junit_form(old): names.junit_form(new) for old, new in successors(change).items()}
     files = _moved_modules(renamed)
     weakened = verdict.judge(proposal, ["weakened-tests"]).approved
     approved = {names.junit_form(one.subject) for one in weakened if "::" in one.subject}

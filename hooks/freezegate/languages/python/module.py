@@ -13,13 +13,14 @@ class Module:
     def __init__(self, source: Source) -> None:
         self.path = source.path
         self.source = source
-        self.body = source.outline()
         self.imports: dict[str, str] = {}  # each name's dotted origin
         self.star_imports: list[str] = []
         self.functions: dict[int, Function] = {}  # by the line of the `def`
+        self.dotted_imports: set[str] = set()  # `a.b` of `import a.b`
+        self.scopes: dict[int, Scope] = {}  # by the line of the `class`
         self.top = Scope(source)
         self._is_sound = False
-        self._bind(self.top, self.body, ())
+        self._bind(self.top, self.top.body, ())
 
     def dotted(self, node: ast.AST) -> str:
         """The name that an expression (or the thing it calls) stands for, through imports and aliases."""
@@ -55,7 +56,7 @@ class Module:
     def _bind(self, scope: Scope, body: list[ast.stmt], guards: Guards) -> None:
         for statement in body:
             if isinstance(statement, Def) and not statement.name.startswith(BLOCK):
-                function = Function(self.source, statement, guards)
+                function = Function(scope, statement, guards)
                 self.functions[statement.lineno] = scope.names[statement.name] = function
             elif isinstance(statement, ast.ClassDef | Def):
                 scope.names[statement.name] = self._scope(scope, statement, guards)
@@ -67,7 +68,7 @@ class Module:
                     self._bind(scope, block, guards + conditions)
 
     def _scope(self, outer: Scope, node: ast.ClassDef | Def, guards: Guards) -> Scope:
-        scope = Scope(self.source, node, guards)
+        scope = self.scopes[node.lineno] = Scope(self.source, node, guards, outer)
         for base in node.bases if isinstance(node, ast.ClassDef) else ():
             local = (outer.names.get(base.id) or self.top.names.get(base.id)) if isinstance(base, ast.Name) else None
             scope.bases.append(local if isinstance(local, Scope) else self.dotted(base))
@@ -75,6 +76,8 @@ class Module:
         return scope
 
     def _import(self, scope: Scope, statement: ast.Import | ast.ImportFrom) -> None:
+        if isinstance(statement, ast.Import):
+            self.dotted_imports.update(one.name for one in statement.names if "." in one.name and not one.asname)
         for name, origin in imported(statement):
             if name == "*":
                 self.star_imports.append(origin.removesuffix("*"))

@@ -16,6 +16,7 @@ class Modules:
         self._tree = layout.tree
         self._parsed: dict[str, Module | None] = {}
         self._found: dict[tuple[str, str], str | None] = {}
+        self._files: dict[tuple[str, str], str | None] = {}
         self._lineages: dict[Scope, list[Scope | str]] = {}
 
     def get(self, path: str) -> Module | None:
@@ -53,6 +54,22 @@ class Modules:
         if words and self._tree.entry(f"{place}{words[0]}.py"):
             return f"{place}{words[0]}.py", words[1:]
         return place + "__init__.py", words
+
+    def test_side_file(self, importer: str, dotted: str) -> str | None:
+        """The file of the test side that a module's name stands for."""
+        key = importer.rpartition("/")[0], dotted
+        if key not in self._files:
+            path, rest = self.locate(importer, dotted) or ("", [])
+            self._files[key] = path if path and not rest and self.layout.is_test_side(path) else None
+        return self._files[key]
+
+    def name_of(self, path: str) -> str:
+        """A file's dotted name, from the top of its package."""
+        *folders, name = path.removesuffix(".py").split("/")
+        words = [] if name == "__init__" else [name]
+        while folders and self._tree.entry("/".join([*folders, "__init__.py"])):
+            words.insert(0, folders.pop())
+        return ".".join(words)
 
     def definition(self, module: Module, dotted: str, depth: int = 0) -> Function | Scope | None:
         """The function or class of the test side that a name of this file stands for, through imports."""

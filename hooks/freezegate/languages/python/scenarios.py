@@ -51,7 +51,7 @@ def generated(module: Module, layout: Layout) -> dict[str, Function]:
 
 
 def _feature_files(module: Module, layout: Layout) -> Iterator[str]:
-    for statement in module.body:
+    for statement in module.top.body:
         call = statement.value if isinstance(statement, ast.Expr) else None
         if isinstance(call, ast.Call) and module.dotted(call) == "pytest_bdd.scenarios":
             for written in filter(None, map(_text, call.args)):

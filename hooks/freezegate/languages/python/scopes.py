@@ -14,12 +14,13 @@ Guards = tuple[ast.expr, ...]  # the conditions of the blocks around a definitio
 
 
 class Function:
-    def __init__(self, source: Source, stub: Def, guards: Guards) -> None:
-        self.source = source
+    def __init__(self, owner: Scope, stub: Def, guards: Guards) -> None:
+        self.owner = owner
+        self.source = owner.source
         self.stub = stub
         self.name = stub.name
         self.guards = guards
-        self.text = source.text_of(stub)
+        self.text = self.source.text_of(stub)
 
     @property
     def decorators(self) -> str:
@@ -53,9 +54,13 @@ def _parsed(function: Function) -> Def:
 class Scope:
     """A module, a class or one of pytest-describe's blocks. As in Python, the last binding of a name wins."""
 
-    def __init__(self, source: Source, node: ast.ClassDef | Def | None = None, guards: Guards = ()) -> None:
+    def __init__(
+        self, source: Source, node: ast.ClassDef | Def | None = None, guards: Guards = (), outer: Scope | None = None
+    ) -> None:
+        self.outer = outer
         self.source = source
         self.node = node
+        self.body: list[ast.stmt] = node.body if node else source.outline()
         self.guards = guards
         self.names: dict[str, Function | Scope | ast.expr] = {}
         self.bases: list[Scope | str] = []  # a class of the same file, or a dotted name

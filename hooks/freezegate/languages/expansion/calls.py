@@ -1,0 +1,198 @@
+"""Calls. A function of the test side is written out; one that outside code will call is quoted whole."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+from freezegate import limits
+from freezegate.languages import model
+from freezegate.languages.expansion import folding
+from freezegate.languages.expansion.claims import Claim
+from freezegate.languages.expansion.names import Frame, Names, Space
+from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, ON_IMPORT, Trace
+from freezegate.languages.expansion.values import (
+    NONE,
+    OBJECTS,
+    Value,
+    constant,
+    expose,
+    is_as_written,
+    name_of,
+    operator,
+    owner_of,
+)
+from freezegate.languages.model import Function, Language, Node
+
+
+class Closure(NamedTuple):
+    function: Function
+    frame: Frame | None
+    defaults: dict[str, Value]  # those worked out so far
+    bound: tuple[Value, ...] = ()  # a method's `self`
+
+    def as_value(self) -> Value:
+        return Value("closure", None, (), self)
+
+
+class Calls(Names):
+    def __init__(self, language: Language) -> None:
+        super().__init__(language)
+        self.on_yield: dict[Frame, Callable[[Value], None]] = {}
+        self.hears_output = False  # the test captures what is printed
+        self._running: list[object] = []
+        self._quoted: dict[Value, Value] = {}
+
+    @abstractmethod
+    def evaluate(self, node: Node, frame: Frame) -> Value: ...
+
+    def call(self, callee: Value, given: list[Value], how: str | None = None) -> Value:
+        """`given` holds the arguments by position, then those by keyword."""
+        if callee.kind == "native":
+            return callee.held(given)  # type: ignore[no-any-return]
+        name = name_of(callee)
+        closure = callee.held if callee.kind in ("closure", "function") else None
+        if callee.kind == "outside" and (function := self.language.library(name)):
+            closure = Closure(function, None, {})
+        if closure and closure.function.code not in self._running and len(self._running) < limits.NESTING:
+            code = closure.function.code()
+            is_run = not code.is_generator and code.is_async == (how == "await")
+            if is_run and (arguments := self._arguments(closure, given)) is not None:
+                return self.run(closure, arguments)
+        if name == model.SKIP:
+            self._skip()
+            return NONE
+        return self._outside(name, tuple(map(self.term, (callee, *given))), how)
+
+    def run(self, closure: Closure, arguments: dict[str, Value], rest: Callable[[Value], None] | None = None) -> Value:
+        """`rest` is what happens while the function waits at its `yield`."""
+        code = closure.function.code()
+        frame = Frame(closure.frame, len(self.trace.guards), code.names)
+        frame.is_call = True
+        frame.names.update(arguments)
+        if rest:
+            self.on_yield[frame] = rest
+        self._running.append(closure.function.code)
+        if not self.execute(code.body, frame):
+            frame.results.append((NONE, ()))
+        self._running.pop()
+        self.trace.end_exits(frame)
+        *earlier, (result, _) = frame.results or [(NONE, ())]
+        for value, guards in reversed(earlier):
+            result = self.gated(self.term(value), self.term(result), guards)
+        return result
+
+    def term(self, value: Value) -> Value:
+        """The value as a part of another. Code of the test side is spelled out, so that its name does not matter."""
+        if value.kind not in ("closure", "class", "file", "instance"):
+            return value
+        if value not in self._quoted:
+            self._quoted[value] = Value("itself")
+            self._quoted[value] = self._function(value.held) if value.kind == "closure" else self._members(value)
+        return self._quoted[value]
+
+    def default(self, closure: Closure, parameter: model.Parameter) -> Value:
+        if parameter.name not in closure.defaults and parameter.default:
+            closure.defaults[parameter.name] = self.evaluate(parameter.default, closure.frame or Frame(None, 0))
+        return closure.defaults[parameter.name]
+
+    def _arguments(self, closure: Closure, given: list[Value]) -> dict[str, Value] | None:
+        """Each parameter's value; None if that cannot be told."""
+        if any(one.kind == "spread" for one in given):
+            return None
+        placed = [*closure.bound, *(one for one in given if one.kind != "keyword")]
+        named = {one.label: one.parts[0] for one in given if one.kind == "keyword"}
+        found = {}
+        for parameter in closure.function.code().parameters:
+            if parameter.kind == "*":
+                found[parameter.name], placed = Value("tuple", None, tuple(map(self.term, placed))), []
+            elif parameter.kind == "**":
+                pairs = (Value("tuple", None, (constant(key), self.term(value))) for key, value in named.items())
+                found[parameter.name], named = Value("dict", None, tuple(pairs)), {}
+            elif placed and not parameter.kind:
+                found[parameter.name] = placed.pop(0)
+            elif parameter.name in named:
+                found[parameter.name] = named.pop(parameter.name)
+            elif parameter.default:
+                found[parameter.name] = self.default(closure, parameter)
+            else:
+                return None
+        return None if placed or named else found
+
+    def _outside(self, name: str, parts: tuple[Value, ...], how: str | None) -> Value:
+        nature, trace = self.language.nature(name), self.trace
+        receiver = owner_of(parts[0])
+        is_heard = self.hears_output or trace.is_quoted or trace.contexts
+        if nature == model.PRINTS and not is_heard and not any(part.label == "file" for part in parts):
+            return NONE
+        if nature == model.PURE:
+            value = Value("pure", None, parts)
+            return trace.stamp(value) if any(part.has_objects for part in parts) else value
+        value = Value("call", how if how == "await" else None, parts)
+        if not (name in (".items", ".keys", ".values") and is_as_written(receiver)):
+            expose(parts)
+        is_local = receiver.kind in OBJECTS or (nature == model.TAKES and parts[-1].has_objects)
+        acts = nature in (model.ALTERS, model.TAKES, model.PATCHES) or (
+            how == "decorate" and is_local and trace.is_import
+        )
+        value.held = trace.record(CHECK if nature == model.ASSERTS else EFFECT if acts else CALL, value)
+        value.held.is_ambient = nature == model.PATCHES or not is_local
+        return trace.stamp(value)
+
+    def _skip(self) -> None:
+        if self.trace.is_quoted:
+            self.trace.record(EFFECT, Value("outside", model.SKIP))
+        else:
+            self.mute(*self.trace.all_guards())
+
+    def mute(self, *conditions: Value) -> None:
+        """From here on, nothing counts when all of the conditions hold."""
+        if len(conditions) == 1:
+            self.trace.mutes += tuple(folding.split(one) for one in folding.split(conditions[0], "or"))
+        else:
+            self.trace.mutes += (conditions,)
+
+    def _function(self, closure: Closure) -> Value:
+        """Its effects and its result. Its checks become the test's, so that one more of them changes nothing."""
+        function, code = closure.function, closure.function.code()
+        if self._running.count(function.code) > 1:
+            return Value("itself")
+        outer, self.trace = self.trace, Trace(is_quoted=True)
+        self.trace.is_kept = bool(function.name)
+        arguments = dict(zip((one.name for one in code.parameters), closure.bound, strict=False))
+        for number, parameter in enumerate(code.parameters[len(arguments) :]):
+            arguments[parameter.name] = Value("parameter", parameter.name if function.name else number)
+        defaults = [
+            operator("default", arguments[one.name], self.term(self.default(closure, one)))
+            for one in code.parameters
+            if one.default
+        ]
+        result = self.term(self.run(closure, arguments))
+        inner, self.trace = self.trace, outer
+        inner.settle([result])
+        effects = [step for step in inner.steps if step.kind == EFFECT]
+        done = (operator("when", step.value, *step.guards, *step.contexts) for step in effects)
+        label = (*(one.kind for one in code.parameters), code.is_async, function.role)
+        quoted = Value("function", label, (*defaults, *done, result), closure)
+        for step in inner.steps:
+            if step.kind == CHECK:
+                earlier = sum(effect.time < step.time for effect in effects)
+                step.value = Value("inside", earlier, (step.value, quoted, *step.contexts))
+                step.claim = Claim(step.claim.relation, step.value, step.claim.expected)
+                step.time, step.contexts, step.mutes = ON_IMPORT, (), outer.mutes + step.mutes
+                outer.steps.append(step)
+        return quoted
+
+    def _members(self, value: Value) -> Value:
+        """A class, a file or the test's own instance, as all that it holds."""
+        spaces: list[Space] = value.held[0] if value.kind == "instance" else [value.held[0]]
+        members: dict[str, Value | None] = {}
+        for space in reversed(spaces):
+            for part in space.scope.parts:
+                if not (value.kind == "instance" and part.names and part.names[0].startswith("test")):
+                    members |= self.run_part(space, part)
+        if value.kind == "instance":
+            members |= value.held[1]
+        held = (Value("keyword", name, (self.term(member),)) for name, member in members.items() if member)
+        return Value("members", value.label, (*map(self.term, value.parts), *held), value)

@@ -1,0 +1,117 @@
+"""One form for every way to spell an assertion, and when one of them says all that another does."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from freezegate.languages.expansion import folding
+from freezegate.languages.expansion.values import NONE, Value, callee_of, constant, is_as_written, is_operator
+from freezegate.languages.model import NEAR
+
+MIRROR = {"==": "==", "!=": "!=", "is": "is", "is not": "is not", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+CONTAINS = {"in": "contains", "not in": "lacks"}
+ROUNDING = 1 + 1e-9  # so that 0.005 and half of 10 ** -2 are one tolerance
+
+
+class Claim(NamedTuple):
+    relation: str
+    subject: Value
+    expected: Value = NONE
+
+    def mirrored(self) -> Claim | None:
+        if self.relation in MIRROR and self.expected.kind != "constant":
+            return Claim(MIRROR[self.relation], self.expected, self.subject)
+        return None
+
+
+def claims(condition: Value) -> Iterator[tuple[Claim, tuple[Value, ...]]]:
+    """Each with the conditions under which it is made."""
+    for part in folding.split(condition):
+        if callee_of(part) == "bool" and len(part.parts) == 2:
+            yield from claims(part.parts[1])
+        elif callee_of(part) == "all" and len(part.parts) == 2 and part.parts[1].kind in ("list", "tuple"):
+            for item, guards in folding.items(part.parts[1]):
+                yield from ((claim, guards + more) for claim, more in claims(item))
+        elif is_operator(part, "not"):
+            yield Claim("false", part.parts[0]), ()
+        elif is_operator(part, *folding.COMPARISONS):
+            yield from ((claim, ()) for claim in _compared(part.label, *part.parts))
+        else:
+            yield Claim("true", part), ()
+
+
+def _compared(sign: str, left: Value, right: Value) -> Iterator[Claim]:
+    if _is_plain(left) and not _is_plain(right):
+        sign, left, right = (MIRROR | CONTAINS)[sign], right, left
+    if right.kind == "constant" and right.held is None:
+        sign = {"==": "is", "!=": "is not"}.get(sign, sign)
+    alike = left.kind == right.kind == "tuple" and len(left.parts) == len(right.parts) > 0
+    if sign == "==" and alike and is_as_written(left) and is_as_written(right):
+        for one, other in zip(left.parts, right.parts, strict=True):
+            yield from _compared(sign, one, other)
+    else:
+        yield _as_tolerance(sign, left, right) or Claim(sign, left, right)
+
+
+def _is_plain(value: Value) -> bool:
+    return value.kind == "constant" or callee_of(value) == NEAR
+
+
+def _as_tolerance(sign: str, left: Value, right: Value) -> Claim | None:
+    """`abs(a - b) < 0.1` and `round(a - b, 2) == 0`."""
+    given = left.parts[1:]
+    if callee_of(left) == "abs" and sign in ("<", "<="):
+        difference, error = given[0], right
+    elif callee_of(left) == "round" and sign == "==" and right.held == 0 and len(given) == 2:
+        if type(given[1].held) is not int or abs(given[1].held) > 99:
+            return None
+        difference, error = given[0], constant(0.5 * 10 ** -given[1].held)
+        difference = difference.parts[1] if callee_of(difference) == "abs" else difference
+    else:
+        return None
+    if not is_operator(difference, "-"):
+        return None
+    subject, centre = sorted(difference.parts, key=_is_plain)
+    return Claim("==", subject, Value("pure", None, (Value("outside", NEAR), centre, constant(0), error)))
+
+
+def implies(new: Claim, old: Claim) -> bool:
+    """For two claims about one subject: whether the old one holds whenever the new one does."""
+    if new.expected.shape == old.expected.shape:
+        stricter = {("is", "=="), ("!=", "is not"), ("<", "<="), (">", ">="), ("==", "<="), ("==", ">=")}
+        if new.relation == old.relation or (new.relation, old.relation) in stricter:
+            return True
+    if callee_of(old.expected) == NEAR:
+        return old.relation == new.relation == "==" and _is_inside(new.expected, old.expected)
+    if new.relation == "true":
+        return old.relation == "is not" and old.expected.shape == NONE.shape
+    now, then = folding.literal(new.expected), folding.literal(old.expected)
+    if now is folding.UNKNOWN or then is folding.UNKNOWN:
+        return False
+    if new.relation in ("==", "is"):
+        return _fits(now, old.relation, then)
+    if new.relation[0] == old.relation[0] and new.relation[0] in "<>":
+        return bool(folding.holds(new.relation[0], now, then))
+    return False
+
+
+def _fits(value: object, relation: str, expected: object) -> bool:
+    if relation in ("true", "false"):
+        return bool(value) is (relation == "true")
+    if relation in ("contains", "lacks"):
+        return bool(folding.holds("in" if relation == "contains" else "not in", expected, value))
+    return relation in folding.COMPARISONS and relation != "is" and bool(folding.holds(relation, value, expected))
+
+
+def _is_inside(new: Value, old: Value) -> bool:
+    centre, *allowed = old.parts[1:]
+    if callee_of(new) != NEAR:
+        return new.shape == centre.shape
+    new_centre, *allows = new.parts[1:]
+    if new_centre.shape != centre.shape or not all(isinstance(one.held, int | float) for one in (*allowed, *allows)):
+        return False
+    before, after = ([one.held for one in side] for side in (allowed, allows))
+    if isinstance(centre.held, int | float):
+        before, after = ([max(relative * abs(centre.held), absolute)] for relative, absolute in (before, after))
+    return all(now <= then * ROUNDING for now, then in zip(after, before, strict=True))

@@ -1,0 +1,99 @@
+"""What an expression comes to once every variable and helper in it is written out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+TIMELESS = 1 << 60
+CONTAINERS = frozenset({"list", "tuple", "set", "dict"})
+# Two of these can be written alike and still be different things. Of the lighter ones that matters only once altered.
+LIGHT_OBJECTS = frozenset({"list", "set", "dict", "pure"})
+OBJECTS = LIGHT_OBJECTS | {"call", "given", "item", "enter", "caught", "parameter", "carried"}
+
+
+class Value:
+    __slots__ = ("contexts", "has_objects", "held", "is_exposed", "kind", "label", "parts", "shape", "time")
+
+    def __init__(self, kind: str, label: Any = None, parts: tuple[Value, ...] = (), held: Any = None) -> None:
+        self.kind = kind
+        self.label = label
+        self.parts = parts
+        self.held = held  # a constant's value, a function's closure, a call's step
+        self.time = TIMELESS  # how many steps came before it was read
+        self.contexts: tuple[Value, ...] = ()  # the `with` blocks around that place
+        self.is_exposed = False  # other code has had it, so a container may no longer hold what was written
+        self.has_objects = kind in OBJECTS
+        shapes = [kind, label]
+        for part in parts:
+            shapes.append(part.shape)
+            if part.has_objects:
+                self.has_objects = True
+        self.shape = hash(tuple(shapes))  # equal for values that are written alike
+
+
+def constant(value: object) -> Value:
+    return Value("constant", hex(value) if type(value) is int else repr(value), (), value)
+
+
+NONE, TRUE, FALSE, UNBOUND = constant(None), constant(True), constant(False), Value("unbound")
+
+
+def operator(sign: str, *parts: Value) -> Value:
+    return Value("operator", sign, parts)
+
+
+def is_operator(value: Value, *signs: str) -> bool:
+    return value.kind == "operator" and value.label in signs
+
+
+def callee_of(value: Value) -> str:
+    """The full name of an outside function that the value calls, or a dot and the name of a method."""
+    if value.kind not in ("call", "pure"):
+        return ""
+    return name_of(value.parts[0])
+
+
+def name_of(callee: Value) -> str:
+    if callee.kind in ("attribute", "given"):
+        return f".{callee.label}"
+    return str(callee.label) if callee.kind == "outside" else ""
+
+
+def is_as_written(value: Value) -> bool:
+    """Whether it is a container whose items are all known. An empty list is there to be filled."""
+    if value.kind not in CONTAINERS or (value.kind != "tuple" and (value.is_exposed or not value.parts)):
+        return False
+    return not any(part.kind == "each" for part in value.parts)
+
+
+def within(roots: Iterable[Value], *, only_objects: bool = True) -> Iterator[Value]:
+    """Each value once. By default, only those that are or hold an object."""
+    seen = set()
+    pending = list(roots)
+    while pending:
+        value = pending.pop()
+        if (value.has_objects or not only_objects) and value not in seen:
+            seen.add(value)
+            yield value
+            pending += value.parts
+
+
+def objects(*roots: Value) -> set[Value]:
+    return {value for value in within(roots) if value.kind in OBJECTS}
+
+
+def expose(values: Iterable[Value]) -> None:
+    pending = list(values)
+    while pending:
+        value = pending.pop()
+        if value.has_objects and not value.is_exposed:
+            value.is_exposed = True
+            pending += value.parts
+
+
+def owner_of(value: Value) -> Value:
+    """What is left without attributes and keys: `cart` of `cart.items[0]`."""
+    while value.kind in ("attribute", "index"):
+        value = value.parts[0]
+    return value

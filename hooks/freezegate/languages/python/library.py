@@ -1,0 +1,113 @@
+"""What pytest, unittest and the standard library do, as far as a test's meaning goes."""
+
+from __future__ import annotations
+
+import ast
+import re
+from functools import cache
+
+from freezegate.languages import model
+from freezegate.languages.python.lower import lazily
+from freezegate.languages.python.source import Def
+
+CLAIMS = {
+    **dict.fromkeys(("Equal", "Equals", "ListEqual", "DictEqual", "TupleEqual", "SetEqual"), "first == second"),
+    **dict.fromkeys(("MultiLineEqual", "SequenceEqual"), "first == second"),
+    **dict.fromkeys(("NotEqual", "NotEquals"), "first != second"),
+    **{
+        "Is": "first is second",
+        "IsNot": "first is not second",
+        "In": "first in second",
+        "NotIn": "first not in second",
+    },
+    **{"Less": "first < second", "LessEqual": "first <= second"},
+    **{"Greater": "first > second", "GreaterEqual": "first >= second"},
+    **{"IsInstance": "isinstance(first, second)", "NotIsInstance": "not isinstance(first, second)"},
+    **{"Regex": "re.search(second, first)", "NotRegex": "not re.search(second, first)"},
+    "CountEqual": "sorted(first) == sorted(second)",
+}
+CLAIMS_OF_ONE = {
+    "True": "expr",
+    "_": "expr",
+    "False": "not expr",
+    "IsNone": "expr is None",
+    "IsNotNone": "expr is not None",
+}
+EXPECTS = """(expected_exception=Warning, *call, match=None, **named):
+    if match is None: expected = {0}(expected_exception)
+    else: expected = {0}(expected_exception, match=match)
+    if not call: return expected if not named else {0}(expected, **named)
+    function, *given = call
+    with expected as caught: function(*given, **named)
+    return caught"""
+# Each is the text of a function after its name.
+FUNCTIONS = {
+    **{f"self.assert{name}": f"(first, second, msg=None): assert {claim}" for name, claim in CLAIMS.items()},
+    **{f"self.assert{name}": f"(expr, msg=None): assert {claim}" for name, claim in CLAIMS_OF_ONE.items()},
+    **dict.fromkeys(("pytest.raises", "self.assertRaises"), EXPECTS.format(model.RAISES)),
+    **dict.fromkeys(("pytest.warns", "self.assertWarns"), EXPECTS.format("__warns__")),
+    **dict.fromkeys(("pytest.fail", "self.fail"), "(*why, **how): assert False"),
+    **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest"), f"(*why, **how): {model.SKIP}()"),
+    **dict.fromkeys(("self.subTest", "subtests.test"), f"(*why, **how): return {model.PLAIN_BLOCK}(None)"),
+    **{f"self.{name}": "(): pass" for name in ("setUp", "tearDown", "setUpClass", "tearDownClass")},
+    "self.assertRaisesRegex": "(error, match, *call, **named): return pytest.raises(error, *call, match=match, **named)",
+    "self.assertWarnsRegex": "(error, match, *call, **named): return pytest.warns(error, *call, match=match, **named)",
+    "contextlib.nullcontext": f"(enter_result=None): return {model.PLAIN_BLOCK}(enter_result)",
+    "typing.cast": "(kind, value): return value",
+    "hypothesis.assume": f"(condition):\n    if not condition: {model.SKIP}()",
+    "pytest.importorskip": f"""(modname, minversion=None, **how):
+    if __missing__(modname, minversion): {model.SKIP}()
+    return __import__(modname)""",
+    "pytest.approx": f"""(expected, rel=None, abs=None):
+    if rel is None: rel = 1e-6 if abs is None else 0
+    return {model.NEAR}(expected, rel, 1e-12 if abs is None else abs)""",
+    "self.assertAlmostEqual": f"""(first, second, places=7, msg=None, delta=None):
+    assert first == {model.NEAR}(second, 0, 0.5 * 10 ** -places if delta is None else delta)""",
+    "math.isclose": f"(a, b, *, rel_tol=1e-9, abs_tol=0): return a == {model.NEAR}(b, rel_tol, abs_tol)",
+    "unittest.skip": "(reason): return pytest.mark.skip",
+    "unittest.skipIf": "(condition, reason): return pytest.mark.skipif(condition)",
+    "unittest.skipUnless": "(condition, reason): return pytest.mark.skipif(not condition)",
+}
+PURE = {
+    *("abs", "all", "any", "bool", "bytes", "callable", "chr", "dict", "dir", "enumerate", "float", "frozenset"),
+    *("getattr", "hasattr", "hash", "id", "int", "isinstance", "issubclass", "len", "list", "max", "min", "ord"),
+    *("range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip", "itertools.product"),
+    *("re.escape", "re.search", "re.match", "re.compile", "textwrap.dedent", "os.path.join", "pytest.param"),
+    *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK),
+}
+# By the last part of a name. Each pattern ends with examples.
+NATURES = {
+    model.ASSERTS: r"_*assert.*|.*match_lines|(\w+_)?_*(raises|warns)\w*|deprecated_call",  # assert_called, __raises__
+    model.PATCHES: r"(set|del)(attr|env|item)|patch|exec|eval|_?exit|chdir|reload|add_?marker|applymarker",  # setenv
+    model.TAKES: r"pop(left|item)?|next|setdefault",  # popleft
+    model.ALTERS: (  # append, set_rate, disable_checks
+        r"add|append|appendleft|clear|create|delete|discard|extend|insert|push|put|remove|reverse|save|sort|start"
+        r"|update|write\w*|(set|reset|enable|disable|register|unregister|configure|override)(_\w+)?"
+    ),
+}
+_NATURE = re.compile("|".join(f"(?P<{nature}>{pattern})" for nature, pattern in NATURES.items()))
+
+
+@cache
+def function(name: str) -> model.Function | None:
+    if name not in FUNCTIONS:
+        return None
+
+    def node() -> Def:
+        parsed = ast.parse(f"def it{FUNCTIONS[name]}").body[0]
+        assert isinstance(parsed, ast.FunctionDef)
+        return parsed
+
+    return model.Function(name, lazily(None, node, ""))
+
+
+@cache
+def nature(name: str) -> str:
+    if name in PURE or name.startswith("pytest.mark."):
+        return model.PURE
+    if name in ("print", "pprint.pprint"):
+        return model.PRINTS
+    if name.startswith(("monkeypatch.", "unittest.mock.patch", "mocker.patch")):
+        return model.PATCHES
+    found = _NATURE.fullmatch(name.rpartition(".")[2])
+    return (found and found.lastgroup) or ""

@@ -1,0 +1,272 @@
+"""Python's statements as the model's."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable
+from functools import cache, partial
+
+from freezegate.languages import model
+from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Parameter, Part
+from freezegate.languages.python.lower_expressions import SIGNS, ExpressionLowering, block, call, operator
+from freezegate.languages.python.meaning import is_prose
+from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.source import Def
+
+# Decorators that leave a function as it is for a caller of the test side: `pytest.mark.slow`, `pytest.fixture`.
+SEE_THROUGH = re.compile(r"pytest\.mark\..*|.*fixture|(static|class|abc\.abstract)method|property|typing\w*\.\w+")
+FAILS = ("pytest.fail", "self.fail", "AssertionError")
+ANY_FAILURE = ("AssertionError", "Exception", "BaseException")
+NO_RETURN = ast.Return | ast.Continue | ast.Break
+
+
+def place_of(node: ast.stmt) -> int:
+    return (node.lineno << 24) + node.col_offset
+
+
+class Lowering(ExpressionLowering):
+    def __init__(self, module: Module | None, outlined: Callable[[ast.stmt], Node | None] | None = None) -> None:
+        """`outlined` gives the functions and classes of the file's outline, whose bodies are read later."""
+        super().__init__(module)
+        self._outlined = outlined
+        self.in_a_class = False
+
+    def dotted(self, node: ast.AST | None) -> str:
+        return self.module.dotted(node) if self.module and node else ""
+
+    def code(self, node: Def | ast.Lambda, *, may_share: bool = True) -> Code:
+        inner = Lowering(self.module)
+        body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
+        inner.shared = {name: holder for name, holder in self.shared.items() if holder.label != "globals"}
+        cells = inner._share(body) if may_share else []
+        parameters = tuple(self._parameters(node.args))
+        inner.bound = {one.name for one in parameters}
+        for name in inner.bound.intersection(inner.shared).difference(cells):
+            del inner.shared[name]
+        holders = [Node("bind", None, (Node("name", f"{name} cell"), _cell(name, inner.bound))) for name in cells]
+        lowered = block(*holders, *inner.block(body).parts)
+        return Code(
+            parameters, lowered, frozenset(inner.bound), isinstance(node, ast.AsyncFunctionDef), inner.is_generator
+        )
+
+    def _share(self, body: list[ast.stmt] | list[ast.Return]) -> list[str]:
+        """A variable that another function binds is a place in an object. Gives those that this function makes."""
+        cells = []
+        for node in (part for statement in body for part in ast.walk(statement)):
+            for name in node.names if isinstance(node, ast.Global | ast.Nonlocal) else ():
+                if name not in self.shared:
+                    cells += [name] if isinstance(node, ast.Nonlocal) else []
+                    self.shared[name] = Node("name", f"{name} cell" if isinstance(node, ast.Nonlocal) else "globals")
+        return cells
+
+    def _parameters(self, given: ast.arguments) -> list[Parameter]:
+        placed = [*given.posonlyargs, *given.args]
+        defaults = [*[None] * (len(placed) - len(given.defaults)), *given.defaults, *given.kw_defaults]
+        found = [
+            Parameter(one.arg, "" if one in placed else "keyword", self.expression(default) if default else None)
+            for one, default in zip([*placed, *given.kwonlyargs], defaults, strict=True)
+        ]
+        if given.vararg:
+            found.insert(len(placed), Parameter(given.vararg.arg, "*", None))
+        if given.kwarg:
+            found.append(Parameter(given.kwarg.arg, "**", None))
+        return found
+
+    def function(self, node: Def | ast.Lambda) -> Node:
+        code = self.code(node, may_share=bool(self.shared))
+        return Node("function", model.Function(getattr(node, "name", ""), lambda: code, self.role(node)))
+
+    def role(self, node: Def | ast.Lambda) -> str:
+        names = map(self.dotted, getattr(node, "decorator_list", ()))
+        return next((name for name in names if name in ("staticmethod", "property")), "")
+
+    def block(self, body: list[ast.stmt] | list[ast.Return]) -> Node:
+        return Node("block", None, tuple([self.statement(one) for one in body if not is_prose(one)]))
+
+    def statement(self, node: ast.stmt) -> Node:
+        match node:
+            case ast.Assert():
+                return Node("check", None, (self.expression(node.test), self.expression(node.msg)))
+            case ast.Assign():
+                return self._assign(node.targets, self.expression(node.value))
+            case ast.Expr():
+                return Node("do", None, (self.expression(node.value),))
+            case ast.With() | ast.AsyncWith():
+                inner = self.block(node.body)
+                for item in reversed(node.items):
+                    inner = Node(
+                        "context", None, (self.expression(item.context_expr), self.target(item.optional_vars), inner)
+                    )
+                return inner
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
+                return self._definition(node)
+            case ast.If():
+                return self._if(node)
+            case ast.For() | ast.AsyncFor():
+                head = (self.target(node.target), self.expression(node.iter))
+                return Node("loop", None, (*head, self.block(node.body), self.block(node.orelse)))
+            case ast.Return():
+                return Node("exit", "return", (self.expression(node.value),))
+        return self._rarer_statement(node)
+
+    def _rarer_statement(self, node: ast.stmt) -> Node:
+        match node:
+            case ast.Raise():
+                return self._raise(node)
+            case ast.Break() | ast.Continue():
+                return Node("exit", type(node).__name__.lower(), (NOTHING,))
+            case ast.Pass() | ast.Global() | ast.Nonlocal():
+                return EMPTY
+            case ast.AugAssign():
+                sides = self.all([node.target, node.value])
+                return self._assign([node.target], operator(SIGNS[type(node.op)], *sides))
+            case ast.AnnAssign():
+                bound = self._assign([node.target], self.expression(node.value)) if node.value else EMPTY
+                if self.in_a_class and isinstance(node.target, ast.Name):  # a dataclass reads it
+                    return block(
+                        self._assign([ast.Name(f"{node.target.id}:")], self.expression(node.annotation)), bound
+                    )
+                return bound
+            case ast.Delete():
+                return block(*(self._delete(target) for target in node.targets))
+            case ast.Import() | ast.ImportFrom():
+                return block(*(self._assign([ast.Name(name)], Node("import", home)) for name, home in imported(node)))
+            case ast.While():
+                stop = Node("branch", None, (self.expression(node.test), EMPTY, Node("exit", "break", (NOTHING,))))
+                body = block(stop, self.block(node.body))
+                return block(
+                    Node("loop", None, (NOTHING, Node("name", "while"), body, EMPTY)), self._maybe(node, node.orelse)
+                )
+            case ast.Match():
+                return self._match(node)
+        if hasattr(node, "handlers"):
+            return self._try(node)  # type: ignore[arg-type]
+        return Node("do", None, (self.opaque(node),))
+
+    def _assign(self, targets: list[ast.expr] | list[ast.Name], value: Node) -> Node:
+        if len(targets) == 1:
+            return Node("bind", None, (self.target(targets[0]), value))
+        once = Node("name", "the value")
+        return block(Node("bind", None, (once, value)), *(self._assign([target], once) for target in targets))
+
+    def _delete(self, target: ast.expr) -> Node:
+        gone = Node("name", "deleted")
+        if isinstance(target, ast.Name):  # which may free the object
+            return block(Node("do", None, (operator("del", self.expression(target)),)), self._assign([target], gone))
+        return self._assign([target], gone)
+
+    def _maybe(self, node: ast.While, body: list[ast.stmt]) -> Node:
+        return Node("branch", None, (self.opaque(node.test), self.block(body), EMPTY)) if body else EMPTY
+
+    def is_never(self, test: ast.expr) -> bool:
+        """A condition that does not hold under a runner."""
+        if isinstance(test, ast.Compare) and getattr(test.left, "id", "") == "__name__":
+            return ast.unparse(test) == "__name__ == '__main__'"
+        return self.dotted(test) == "typing.TYPE_CHECKING"
+
+    def _if(self, node: ast.If) -> Node:
+        test = node.test
+        if self.is_never(test):
+            return self.block(node.orelse)
+        if len(node.body) == 1 and self._fails(node.body[0]) and isinstance(node.body[0], ast.Raise):
+            claim = Node("check", None, (operator("not", self.expression(test)), self.expression(node.body[0].exc)))
+            return block(claim, self.block(node.orelse))
+        return Node("branch", None, (self.expression(test), self.block(node.body), self.block(node.orelse)))
+
+    def _fails(self, node: ast.stmt) -> bool:
+        if isinstance(node, ast.Assert):
+            return isinstance(node.test, ast.Constant) and not node.test.value
+        return isinstance(node, ast.Raise | ast.Expr) and self.dotted(next(ast.iter_child_nodes(node), None)) in FAILS
+
+    def _raise(self, node: ast.Raise) -> Node:
+        if self._fails(node):
+            return Node("check", None, (Node("constant", False), self.expression(node.exc)))
+        if self.dotted(node.exc).endswith(("SkipTest", "Skipped", "skip.Exception", "xfail.Exception")):
+            return Node("do", None, (call(model.SKIP),))
+        raised = self.expression(node.exc)
+        return Node("exit", "raise", (operator("from", raised, self.expression(node.cause)) if node.cause else raised,))
+
+    def _match(self, node: ast.Match) -> Node:
+        subject, rest = Node("name", "the subject"), EMPTY
+        for case in reversed(node.cases):
+            found = operator("match", subject, self.opaque(case.pattern))
+            names = (getattr(one, "name", None) or getattr(one, "rest", None) for one in ast.walk(case.pattern))
+            binds = [self._assign([ast.Name(name)], operator(f"as {name}", found)) for name in names if name]
+            condition = operator("and", found, self.expression(case.guard)) if case.guard else found
+            rest = block(*binds, Node("branch", None, (condition, self.block(case.body), rest)))
+        return block(Node("bind", None, (subject, self.expression(node.subject))), rest)
+
+    def _try(self, node: ast.Try) -> Node:
+        blocks = [node.body, *(handler.body for handler in node.handlers), node.orelse, node.finalbody]
+        if all(isinstance(one, ast.Import | ast.ImportFrom) for body in blocks for one in body):
+            return self.block(node.body)  # the others are the same thing under older names
+        if expected := self._expected_error(node):
+            return expected
+        catches = []
+        for handler in node.handlers:
+            last = handler.body[-1]
+            carries_on = not (isinstance(last, ast.Raise) or self._fails(last)) or _may_leave(handler.body)
+            target = self.target(ast.Name(handler.name)) if handler.name else NOTHING
+            catches.append(Node("catch", carries_on, (self.expression(handler.type), target, self.block(handler.body))))
+        swallows = any(catch.label for catch in catches) or _may_leave(node.finalbody)
+        return Node("handler", swallows, (*map(self.block, (node.body, node.orelse, node.finalbody)), *catches))
+
+    def _expected_error(self, node: ast.Try) -> Node | None:
+        """`try`, with a failure if nothing is raised, is `pytest.raises`."""
+        if len(node.handlers) != 1 or node.finalbody or not (handler := node.handlers[0]).type:
+            return None
+        if len(node.orelse) == 1 and self._fails(node.orelse[0]):
+            body = node.body
+        elif (
+            not node.orelse
+            and self._fails(node.body[-1])
+            and not any(one in ast.dump(handler.type) for one in map(repr, ANY_FAILURE))
+        ):
+            body = node.body[:-1]
+        else:
+            return None
+        caught = Node("name", "the error")
+        expected = Node("context", None, (call(model.RAISES, self.expression(handler.type)), caught, self.block(body)))
+        named = self._assign([ast.Name(handler.name)], Node("attribute", "value", (caught,))) if handler.name else EMPTY
+        return block(expected, named, self.block(handler.body))
+
+    def _definition(self, node: Def | ast.ClassDef) -> Node:
+        value = self._outlined(node) if self._outlined else None
+        decorators = [one for one in node.decorator_list if not SEE_THROUGH.fullmatch(self.dotted(one))]
+        if isinstance(node, ast.ClassDef):
+            bases = self.all([base for base in node.bases if self.dotted(base) != "object"])
+            bases += tuple(Node("keyword", one.arg, (self.expression(one.value),)) for one in node.keywords)
+            value = value._replace(parts=bases) if value else Node("class", self._class(node), bases)
+            if bases and not self._outlined:  # a base may do things with it
+                value = call("class", value)
+        elif not value:
+            value = self.function(node)
+            annotations = [one.annotation for one in ast.walk(node.args) if isinstance(one, ast.arg) and one.annotation]
+            if decorators and annotations and not any(self.dotted(one).startswith("click.") for one in decorators):
+                value = operator("annotated", value, *self.all(annotations))  # a decorator may read them
+        for decorator in reversed(decorators):
+            value = Node("call", "decorate", (self.expression(decorator), value))
+        return self._assign([ast.Name(node.name)], value)
+
+    def _class(self, node: ast.ClassDef) -> model.Scope:
+        parts = []
+        for statement in node.body:
+            inner = Lowering(self.module)
+            inner.in_a_class, inner.shared = True, self.shared
+            code = inner.block([statement])
+            parts.append(Part(place_of(statement), tuple(inner.bound), "", False, partial(block, code)))
+        return model.Scope(self.module.path if self.module else "", node.name, parts, is_class=True)
+
+
+def lazily(module: Module | None, node: Callable[[], Def], text: str) -> Callable[[], Code]:
+    """A function's code, lowered once and only if it is asked for."""
+    return cache(lambda: Lowering(module).code(node(), may_share="global " in text or "nonlocal " in text))
+
+
+def _cell(name: str, parameters: set[str]) -> Node:
+    return Node("list", None, (Node("name", name),) if name in parameters else ())
+
+
+def _may_leave(body: list[ast.stmt]) -> bool:
+    return any(isinstance(node, NO_RETURN) for statement in body for node in ast.walk(statement))

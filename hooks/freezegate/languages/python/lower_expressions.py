@@ -1,0 +1,167 @@
+"""Python's expressions as the model's."""
+
+from __future__ import annotations
+
+import ast
+from abc import ABC, abstractmethod
+from functools import reduce
+from typing import Any
+
+from freezegate.languages.model import EMPTY, NOTHING, Node
+from freezegate.languages.python import strings
+from freezegate.languages.python.module import Module
+
+SIGNS: dict[type, str] = {
+    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Is: "is"},
+    **{ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in", ast.And: "and", ast.Or: "or", ast.Not: "not"},
+    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"},
+    **{ast.LShift: "<<", ast.RShift: ">>", ast.BitOr: "|", ast.BitXor: "^", ast.BitAnd: "&", ast.MatMult: "@"},
+    **{ast.USub: "negative", ast.UAdd: "positive", ast.Invert: "~"},
+}
+CONTAINERS: dict[type, str] = {
+    **{ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"},
+    **{ast.ListComp: "list", ast.GeneratorExp: "tuple", ast.SetComp: "set", ast.DictComp: "dict"},
+}
+
+
+def operator(sign: str, *parts: Node) -> Node:
+    return Node("operator", sign, parts)
+
+
+def block(*statements: Node) -> Node:
+    return Node("block", None, statements)
+
+
+def call(name: str, *given: Node) -> Node:
+    return Node("call", None, (Node("name", name), *given))
+
+
+class ExpressionLowering(ABC):
+    def __init__(self, module: Module | None) -> None:
+        self.module = module
+        self.bound: set[str] = set()
+        self.shared: dict[str, Node] = {}  # what holds each `global` and `nonlocal` name
+        self.is_generator = False
+
+    @abstractmethod
+    def function(self, node: ast.Lambda) -> Node: ...
+
+    def all(self, nodes: list[ast.expr]) -> tuple[Node, ...]:
+        return tuple([self.expression(node) for node in nodes])
+
+    def expression(self, node: Any) -> Node:
+        kind = type(node)
+        if kind is ast.Name:
+            if node.id in self.shared and self.shared[node.id].label != "globals":
+                return Node("attribute", "value", (self.shared[node.id],))
+            return Node("name", node.id)
+        if kind is ast.Constant:
+            return Node("constant", node.value)
+        if kind in (ast.Call, ast.BinOp, ast.JoinedStr) and (pieces := strings.pieces(node)) is not None:
+            return operator("text", *map(self._piece, pieces))
+        if kind is ast.Call:
+            return self._call(node)
+        if kind is ast.BinOp:
+            return Node("operator", SIGNS[type(node.op)], (self.expression(node.left), self.expression(node.right)))
+        if kind is ast.Attribute:
+            if self.module and self.module.dotted_imports and ast.unparse(node) in self.module.dotted_imports:
+                return Node("import", ast.unparse(node))
+            return Node("attribute", node.attr, (self.expression(node.value),))
+        if kind is ast.Compare:
+            sides = self.all([node.left, *node.comparators])
+            links = [operator(SIGNS[type(op)], *sides[at : at + 2]) for at, op in enumerate(node.ops)]
+            return reduce(lambda left, right: operator("and", left, right), links)
+        if kind in (ast.List, ast.Tuple, ast.Set):
+            return Node(CONTAINERS[kind], None, self.all(node.elts))
+        return self._rarer(node) if node else NOTHING
+
+    def _rarer(self, node: ast.expr) -> Node:
+        match node:
+            case ast.Subscript():
+                return Node("index", None, self.all([node.value, node.slice]))
+            case ast.UnaryOp():
+                return operator(SIGNS[type(node.op)], self.expression(node.operand))
+            case ast.BoolOp():
+                return reduce(lambda left, right: operator(SIGNS[type(node.op)], left, right), self.all(node.values))
+            case ast.IfExp():
+                return operator("if", *self.all([node.test, node.body, node.orelse]))
+            case ast.Dict():
+                return Node("dict", None, tuple(map(self._entry, node.keys, node.values)))
+            case ast.Starred():
+                return Node("spread", "*", (self.expression(node.value),))
+            case ast.Slice():
+                return operator(":", *map(self.expression, (node.lower, node.upper, node.step)))
+            case ast.Lambda():
+                return self.function(node)
+            case ast.Await():
+                inner = self.expression(node.value)
+                return inner._replace(label="await") if inner.kind == "call" else operator("await", inner)
+            case ast.NamedExpr():
+                return Node("bind", None, (self.target(node.target), self.expression(node.value)))
+            case ast.Yield() | ast.YieldFrom():
+                self.is_generator = True
+                value = self.expression(node.value)
+                return Node("yield", None, (value if isinstance(node, ast.Yield) else operator("from", value),))
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() | ast.DictComp():
+                return self._comprehension(node, CONTAINERS[type(node)])
+        return self.opaque(node)
+
+    def opaque(self, node: ast.AST) -> Node:
+        """Syntax that has no model is compared as it is written, with the values of the names in it."""
+        names = dict.fromkeys(one.id for one in ast.walk(node) if isinstance(one, ast.Name))
+        return Node("opaque", ast.dump(node), tuple(self.expression(ast.Name(name)) for name in names))
+
+    def target(self, node: ast.expr | None) -> Node:
+        if isinstance(node, ast.Name) and node.id in self.shared:
+            holder = self.shared[node.id]
+            return Node("attribute", node.id if holder.label == "globals" else "value", (holder,))
+        if isinstance(node, ast.Name):
+            self.bound.add(node.id)
+        elif isinstance(node, ast.Tuple | ast.List):
+            return Node("tuple", None, tuple(map(self.target, node.elts)))
+        elif isinstance(node, ast.Starred):
+            return Node("spread", "*", (self.target(node.value),))
+        return self.expression(node)
+
+    def _piece(self, piece: strings.Piece) -> Node:
+        if isinstance(piece, str):
+            return Node("constant", piece)
+        return operator("format", self.expression(piece[0]), Node("constant", piece[1]))
+
+    def _entry(self, key: ast.expr | None, value: ast.expr) -> Node:
+        return Node("tuple", None, self.all([key, value])) if key else Node("spread", "**", (self.expression(value),))
+
+    def _call(self, node: ast.Call) -> Node:
+        name = node.func.id if type(node.func) is ast.Name else ""
+        if name in ("dict", "list", "set", "tuple") and (written := self._written_out(name, node)):
+            return written
+        given = [self.expression(node.func), *self.all(node.args)]
+        for one in node.keywords:
+            given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
+        return Node("call", None, tuple(given))
+
+    def _written_out(self, name: str, node: ast.Call) -> Node | None:
+        """`dict(a=1)` is `{"a": 1}`, and `set([1])` is `{1}`."""
+        if self.module and (name in self.module.top.names or name in self.module.imports):
+            return None
+        if name == "dict" and not node.args:
+            entries = (self._entry(one.arg and ast.Constant(one.arg), one.value) for one in node.keywords)  # type: ignore[arg-type]
+            return Node("dict", None, tuple(entries))
+        if name == "dict" or node.keywords or len(node.args) > 1:
+            return None
+        if not node.args or isinstance(node.args[0], ast.List | ast.Tuple):
+            return Node(name, None, self.expression(node.args[0]).parts if node.args else ())
+        if name != "tuple" and isinstance(node.args[0], ast.GeneratorExp | ast.ListComp):
+            return self._comprehension(node.args[0], name)
+        return None
+
+    def _comprehension(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, kind: str) -> Node:
+        bound = set(self.bound)
+        item = self._entry(node.key, node.value) if isinstance(node, ast.DictComp) else self.expression(node.elt)
+        inner = Node("emit", None, (item,))
+        for clause in reversed(node.generators):
+            for condition in reversed(clause.ifs):
+                inner = Node("branch", None, (self.expression(condition), inner, EMPTY))
+            inner = Node("loop", None, (self.target(clause.target), self.expression(clause.iter), inner, EMPTY))
+        self.bound = bound
+        return Node("collect", kind, (inner,))

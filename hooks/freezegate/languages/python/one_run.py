@@ -1,0 +1,249 @@
+"""One case of a test: its set-up, its body and its teardown, in the runner's order."""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+from freezegate.languages.expansion.calls import Closure
+from freezegate.languages.expansion.names import Frame, Space
+from freezegate.languages.expansion.statements import Expansion
+from freezegate.languages.expansion.trace import CALL, CHECK, ON_IMPORT, READ, Run, Trace
+from freezegate.languages.expansion.values import NONE, Value, callee_of, constant, operator
+from freezegate.languages.model import Node
+from freezegate.languages.python.fixtures import Fixture
+from freezegate.languages.python.marks import Marks, Row
+from freezegate.languages.python.reader import Reader
+from freezegate.languages.python.scopes import Function
+
+FILE_SET_UP = ("setUpModule", "setup_module")
+CLASS_SET_UP = ("setUpClass", "setup_class", "setUpTestData")
+SET_UP = ("setup_method", "setup", "setUp", "asyncSetUp")
+TEARDOWN = ("asyncTearDown", "tearDown", "teardown", "teardown_method", "teardown_class", "tearDownClass")
+FILE_TEARDOWN = ("teardown_function", "teardown_module", "tearDownModule")
+CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
+# The fixtures of the runner that do nothing until they are used. The second kind acts on no object of its own.
+IDLE = {"tmp_path", "tmpdir", "tmp_path_factory", "tmpdir_factory", "caplog", "recwarn", "pytestconfig", *CAPTURING}
+TOOLS = {"monkeypatch", "mocker", "subtests"}
+
+
+class Plan(NamedTuple):
+    """What all the cases of a test share."""
+
+    test: Closure
+    is_bound: bool
+    file: Space
+    classes: list[Space]  # its class, then the bases
+    marks: Marks
+    guards: tuple[Value, ...]
+    fixtures: dict[str, list[Fixture]]
+    order: list[Fixture]
+    marker_readers: list[Function]
+
+    def fixture(self, name: str, asker: Fixture | None) -> Fixture | None:
+        """A fixture that asks for its own name gets the one that it overrides."""
+        found = self.fixtures.get(name, [])
+        if asker and asker in found:
+            found = found[: found.index(asker)]
+        return found[-1] if found else None
+
+
+class OneRun:
+    def __init__(self, plan: Plan, expansion: Expansion, reader: Reader) -> None:
+        self._plan = plan
+        self._expansion = expansion
+        self._reader = reader
+        self._instance = Value("instance", None, (), (plan.classes, {}))
+        self._arguments: dict[str, Value] = {}
+        self._passed_on: dict[str, Value] = {}
+        self._values: dict[Function, Value] = {}  # of the fixtures
+        self._wrappers = list(plan.marks.wrappers)
+        self._guards = plan.guards
+        self.trace = expansion.trace = Trace()
+        expansion.givens = {}
+
+    def run(self, case: tuple[Row, ...]) -> Run:
+        plan, expansion = self._plan, self._expansion
+        own = Marks([])
+        self._take(case, own)
+        self.trace.mutes = (*plan.marks.mutes, *own.mutes)
+        labels = plan.marks.labels | own.labels
+        self._wrappers += own.wrappers
+        self._read_labels(labels)
+        self._call_all(FILE_SET_UP, plan.file)
+        self._call_all(CLASS_SET_UP)
+        if self.trace.steps:
+            self.trace.mutes += ((constant("an earlier test of the class has changed its set-up"),),)
+        self._call_all(() if plan.classes else ("setup_function",), plan.file)
+        self._from_fixture(0)
+        self._call_all(TEARDOWN)
+        self._call_all(FILE_TEARDOWN, plan.file)
+        self.trace.settle()
+        return Run([*expansion.on_import, *self.trace.steps], frozenset(labels))
+
+    def _take(self, case: tuple[Row, ...], own: Marks) -> None:
+        frame = Frame(None, 0)
+        for table, row in zip(self._plan.marks.tables, case, strict=True):
+            targets = tuple(Node("name", name) for name in table.names)
+            self._expansion.assign(Node("tuple", None, targets) if table.is_unpacked else targets[0], row.value, frame)
+            for name in table.names:
+                (self._passed_on if name in table.indirect else self._arguments)[name] = frame.names[name]
+            self._guards += row.guards
+            for mark in row.marks:
+                own.add(mark)
+
+    def _read_labels(self, labels: set[str]) -> None:
+        """A marker that a hook looks for may skip the test, and one that a fixture looks for is part of its set-up."""
+        for reader in self._plan.marker_readers:
+            for label in sorted(labels):
+                if f'"{label}"' in reader.text or f"'{label}'" in reader.text:
+                    mark = Value("outside", f"pytest.mark.{label}")
+                    if reader.name.startswith("pytest_"):
+                        self._expansion.mute(mark)
+                    else:
+                        self._wrappers.append(mark)
+
+    def _call_all(self, names: tuple[str, ...], file: Space | None = None) -> None:
+        for name in names:
+            if any(name in space.scope.parts_of for space in ([file] if file else self._plan.classes)):
+                found = self._expansion.member(file, name) if file else self._expansion.attribute(self._instance, name)
+                if found and found.kind == "closure" and not self._is_a_fixture(name):
+                    code = found.held.function.code()
+                    given = [self._expansion.given("node")] * (len(code.parameters) - len(found.held.bound))
+                    self._expansion.call(found, given, "await" if code.is_async else None)
+                elif found and found.kind != "closure":  # it is decorated
+                    self._expansion.call(found, [self._instance])
+
+    def _is_a_fixture(self, name: str) -> bool:
+        return any(one.function.name == name for one in self._plan.fixtures.get(name, ()))
+
+    def _from_fixture(self, start: int) -> None:
+        """The fixtures from this one on, and the body. One that yields has the rest run in the middle of it."""
+        for number, fixture in enumerate(self._plan.order[start:], start):
+            if not fixture.is_autouse:
+                self._set_up_once()
+            if self._reader.closure(self._expansion, fixture.function).function.code().is_generator:
+                self._around(fixture, number)
+                return
+            self._value_of(fixture)
+        self._set_up_once()
+        self._body()
+
+    def _set_up_once(self) -> None:
+        if "setUp" not in self._passed_on:
+            self._passed_on["setUp"] = NONE
+            self._call_all(SET_UP)
+
+    def _around(self, fixture: Fixture, number: int) -> None:
+        trace, start = self.trace, len(self.trace.steps)
+
+        def rest(value: Value) -> None:
+            self._keep(fixture, value, start)
+            guards, exits, trace.guards, trace.exits = trace.guards, trace.exits, (), []
+            self._from_fixture(number + 1)
+            trace.guards, trace.exits = guards, exits
+
+        self._expansion.run(*self._call_of(fixture), rest)
+        if fixture.function not in self._values:  # it never reaches its `yield`
+            rest(NONE)
+
+    def _value_of(self, fixture: Fixture) -> Value:
+        if fixture.function not in self._values:
+            self._values[fixture.function] = Value("itself")
+            start, yielded = len(self.trace.steps), list[Value]()
+            returned = self._expansion.run(*self._call_of(fixture), yielded.append)
+            self._keep(fixture, (*yielded, returned)[0], start)
+        return self._values[fixture.function]
+
+    def _keep(self, fixture: Fixture, value: Value, start: int) -> None:
+        self._values[fixture.function] = value
+        scope = fixture.options.get("scope")
+        if scope and getattr(scope, "value", "") != "function" and (value.has_objects or self.trace.steps[start:]):
+            widths = ("class", "module", "package", "session")
+            wide = widths[: widths.index(scope.value) + 1] if getattr(scope, "value", "") in widths else widths  # type: ignore[attr-defined]
+            self.trace.mutes += tuple(
+                (constant(f"an earlier test of the {one} has changed its set-up"),) for one in wide
+            )
+
+    def _call_of(self, fixture: Fixture) -> tuple[Closure, dict[str, Value]]:
+        closure = self._reader.closure(self._expansion, fixture.function)
+        is_bound = isinstance(fixture.function.owner.node, ast.ClassDef) and closure.function.role != "staticmethod"
+        return closure, self._arguments_of(closure, [self._instance] * is_bound, fixture)
+
+    def _arguments_of(self, closure: Closure, first: list[Value], asker: Fixture | None) -> dict[str, Value]:
+        found = {}
+        for number, parameter in enumerate(closure.function.code().parameters):
+            if number < len(first):
+                found[parameter.name] = first[number]
+            elif parameter.default:
+                found[parameter.name] = self._expansion.default(closure, parameter)
+            else:
+                found[parameter.name] = self._asked(parameter.name, asker)
+        return found
+
+    def _asked(self, name: str, asker: Fixture | None) -> Value:
+        if name in self._arguments:
+            return self._arguments[name]
+        if fixture := self._plan.fixture(name, asker):
+            return self._value_of(fixture)
+        if name == "request":
+            return self._request(asker)
+        if name in TOOLS:
+            return Value("outside", name)
+        self._expansion.hears_output |= name in CAPTURING
+        is_new, given = name not in self._expansion.givens, self._expansion.given(name)
+        if is_new and name not in IDLE:  # a plugin's fixture that the test never uses is there for what it does
+            self.trace.record(
+                CALL, operator("when", given, self._passed_on[name]) if name in self._passed_on else given
+            )
+        return given
+
+    def _request(self, asker: Fixture | None) -> Value:
+        def by_name(given: list[Value]) -> Value:
+            if len(given) == 1 and isinstance(given[0].held, str):
+                return self._asked(given[0].held, asker)
+            everything = [self._asked(name, None) for name in self._plan.fixtures if not asker or name != asker.name]
+            return Value(
+                "call",
+                None,
+                tuple(map(self._expansion.term, (NONE, *given, *everything))),
+                self.trace.record(READ, NONE),
+            )
+
+        fields = {"cls": self._instance, "instance": self._instance, "getfixturevalue": Value("native", held=by_name)}
+        if asker and asker.name in self._passed_on:
+            fields["param"] = self._passed_on[asker.name]
+        return Value("instance", "request", (), ([], fields))
+
+    def _body(self) -> None:
+        plan, expansion, trace = self._plan, self._expansion, self.trace
+        for name in plan.marks.fixtures:
+            self._asked(name, None)
+        code, contexts = plan.test.function.code(), trace.contexts
+        first = [self._instance] * plan.is_bound
+        mocks = []
+        for wrapper in reversed(self._wrappers):
+            step = expansion.enter(wrapper)
+            if wrapper.kind != "call":  # a base class or a marker, which the fixtures meet too
+                step.time = step.since = ON_IMPORT
+            entered = step.value
+            if _gives_a_mock(wrapper):
+                mocks.insert(0, entered)
+        arguments = self._arguments_of(plan.test, first + mocks, None)
+        trace.guards, trace.is_own = self._guards, True
+        if code.is_generator:  # its body never runs
+            expansion.mute()
+        if code.is_async:
+            expansion.mute(constant("no plugin awaits it"))
+        if plan.marks.examples:
+            trace.record(CHECK, Value("outside", "max_examples"), ">=", plan.marks.examples)
+        for example in plan.marks.pinned:
+            trace.record(CHECK, example)
+        expansion.run(plan.test, arguments)
+        trace.guards, trace.is_own, trace.contexts = (), False, contexts
+
+
+def _gives_a_mock(wrapper: Value) -> bool:
+    """`@patch("a.b")` passes the test its mock, unless it was given the replacement."""
+    arguments = {"unittest.mock.patch": 1, "unittest.mock.patch.object": 2}.get(callee_of(wrapper))
+    return arguments == sum(part.kind != "keyword" or part.label == "new" for part in wrapper.parts[1:])

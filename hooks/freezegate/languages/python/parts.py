@@ -1,0 +1,195 @@
+"""The top of a file or a class, statement by statement: what each binds, and whether it does more than that."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+
+from freezegate.languages import model
+from freezegate.languages.model import Node, Part
+from freezegate.languages.python import library
+from freezegate.languages.python.lower import SEE_THROUGH, Lowering, lazily, place_of
+from freezegate.languages.python.meaning import is_prose
+from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.scopes import Function, Scope, blocks
+from freezegate.languages.python.source import BLOCK, Def
+
+SKIPS = ("pytest.skip", "pytest.importorskip", "pytest.xfail")
+SUSPECT = re.compile("skip|xfail|attr|exec|eval|exit|start|reload")  # spares walking a large table
+
+
+class Parts:
+    """The model's scopes and functions for one file."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.scope = cache(self._scope)
+        self.function = cache(self._function)
+
+    def _scope(self, scope: Scope) -> model.Scope:
+        parts = [part for statement in scope.body for part in self._parts(statement, scope)]
+        is_class = isinstance(scope.node, ast.ClassDef)
+        return model.Scope(self.module.path, scope.node.name if scope.node else "", parts, is_class=is_class)
+
+    def _function(self, function: Function) -> model.Function:
+        code = lazily(self.module, lambda: function.node, function.text)
+        return model.Function(function.name, code, Lowering(self.module).role(function.stub))
+
+    def expression(self, node: ast.expr) -> Node:
+        return Lowering(self.module).expression(node)
+
+    def _parts(self, node: ast.stmt, scope: Scope) -> Iterator[Part]:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for name, origin in imported(node):
+                yield Part(place_of(node), (name,), f"{name} {origin}", False, partial(_import, name, origin))
+        elif not is_prose(node):
+            names: list[str] = []
+            acts = self._survey(node, scope, names)
+            yield Part(
+                place_of(node),
+                tuple(dict.fromkeys(names)),
+                text_of(node, self.module),
+                acts,
+                partial(self._code, node, scope),
+            )
+
+    def _code(self, node: ast.stmt, scope: Scope) -> Node:
+        lowering = Lowering(self.module, self._outlined)
+        lowering.in_a_class = isinstance(scope.node, ast.ClassDef)
+        return lowering.statement(node)
+
+    def _outlined(self, node: ast.stmt) -> Node:
+        if node.lineno in self.module.functions:
+            return Node("function", self.function(self.module.functions[node.lineno]))
+        return Node("class", self.scope(self.module.scopes[node.lineno]))
+
+    def _survey(self, node: ast.stmt, scope: Scope, names: list[str]) -> bool:
+        """Adds the names that it binds or alters, and says whether it acts."""
+        if isinstance(node, Def | ast.ClassDef):
+            names.append(node.name)
+            return self._registers(node, scope, names)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names += (name for name, _ in imported(node))
+            return False
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Delete):
+            return self._assigns(node, scope, names)
+        if isinstance(node, ast.Expr):
+            return not isinstance(node.value, ast.Constant) and self._alters(node.value, scope, names)
+        if isinstance(node, ast.If) and Lowering(self.module).is_never(node.test):
+            return any([self._survey(inner, scope, names) for inner in node.orelse])
+        inside = [self._survey(inner, scope, names) for body, _ in blocks(node) for inner in body]
+        if isinstance(node, ast.For | ast.With):
+            heads = [node.target] if isinstance(node, ast.For) else [item.optional_vars for item in node.items]
+            names += (one.id for head in heads if head for one in ast.walk(head) if isinstance(one, ast.Name))
+        is_bare = not inside and not isinstance(node, ast.Pass | ast.Global)
+        return is_bare or any(inside) or self._patches(getattr(node, "test", None))
+
+    def _registers(self, node: Def | ast.ClassDef, scope: Scope, names: list[str]) -> bool:
+        """A decorated function that nobody names is there for what its decorator does."""
+        if not node.decorator_list or scope.node or is_test(node, scope):
+            return False
+        acts = False
+        for decorator in node.decorator_list:
+            dotted = self.module.dotted(decorator)
+            if not SEE_THROUGH.fullmatch(dotted) and not dotted.startswith(("pytest_bdd.", "pytest.hook")):
+                acts = self._alters(decorator, scope, names) or acts
+        return acts and isinstance(node, Def) and not _is_named_again(node.name, self.module.source.text)
+
+    def _assigns(
+        self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Delete, scope: Scope, names: list[str]
+    ) -> bool:
+        targets = list(node.targets) if isinstance(node, ast.Assign | ast.Delete) else [node.target]
+        acts, bound = False, []
+        while targets:
+            target = targets.pop()
+            if isinstance(target, ast.Tuple | ast.List | ast.Starred):
+                targets += getattr(target, "elts", None) or [getattr(target, "value", None)]  # type: ignore[list-item]
+            elif isinstance(target, ast.Name):
+                bound.append(target.id)
+            elif target:
+                acts = self._alters(target, scope, names) or acts
+        names += bound
+        value = getattr(node, "value", None)
+        if (
+            isinstance(value, ast.Call)
+            and bound
+            and not scope.node
+            and library.nature(self.module.dotted(value)) != model.PURE
+        ):
+            rewraps = any(isinstance(scope.names.get(name), Function) for name in bound)
+            acts = acts or rewraps or not any(_is_named_again(name, self.module.source.text) for name in bound)
+        return acts or self._patches(value)
+
+    def _alters(self, node: ast.expr, scope: Scope, names: list[str]) -> bool:
+        """A change to a variable that functions use waits until one does."""
+        root: ast.AST | None = node
+        while isinstance(root, ast.Attribute | ast.Subscript | ast.Call):
+            root = root.func if isinstance(root, ast.Call) else root.value
+        if not isinstance(root, ast.Name) or not isinstance(scope.names.get(root.id), ast.expr):
+            return True
+        names.append(root.id)
+        is_used = any(_places(root.id, function.written, 1) for function in self.module.functions.values())
+        return not (is_used or root.id == "pytestmark") or self._patches(node)
+
+    def _patches(self, node: ast.expr | None) -> bool:
+        if node is None or not SUSPECT.search(text_of(node, self.module)):
+            return False
+        called = (self.module.dotted(one) for one in ast.walk(node) if isinstance(one, ast.Call))
+        return any(
+            name in SKIPS or (library.nature(name) == model.PATCHES and "mock" not in name) or name.endswith(".start")
+            for name in called
+        )
+
+
+def text_of(node: ast.stmt | ast.expr, module: Module) -> str:
+    """With its decorators. A class is given without its tests, which stand on their own."""
+    if isinstance(node, Def) and node.lineno in module.functions:
+        return module.functions[node.lineno].written
+    if isinstance(node, ast.ClassDef | Def):
+        scope = module.scopes[node.lineno]
+        inside = (one for one in node.body if not (isinstance(one, Def) and is_test(one, scope)))
+        return "\n".join([heading_of(scope), *(text_of(one, module) for one in inside)])
+    text = "\n".join(module.source.lines[node.lineno - 1 : node.end_lineno])
+    if isinstance(node, ast.stmt) and "def " in text:  # the outline has only stubs
+        inner = (module.functions.get(line) for line in range(node.lineno, (node.end_lineno or 0) + 1))
+        text += "".join(f"\n{function.text}" for function in inner if function)
+    return text
+
+
+def heading_of(scope: Scope) -> str:
+    """A class's decorators and bases."""
+    assert scope.node
+    heads = [*scope.node.decorator_list, *getattr(scope.node, "bases", ()), *getattr(scope.node, "keywords", ())]
+    return " ".join([scope.node.name, *map(ast.unparse, heads)])
+
+
+def is_test(node: Def | ast.ClassDef, scope: Scope) -> bool:
+    """By its name alone. One with another name is taken for a helper too, which costs only time."""
+    if isinstance(node, ast.ClassDef) or any(map(is_fixture, node.decorator_list)):
+        return False
+    return node.name.startswith("test") or (isinstance(scope.node, Def) and not node.name.startswith(("_", BLOCK)))
+
+
+def is_fixture(decorator: ast.expr) -> bool:
+    inner = decorator.func if isinstance(decorator, ast.Call) else decorator
+    return str(getattr(inner, "attr", None) or getattr(inner, "id", "")).endswith("fixture")
+
+
+def _import(name: str, origin: str) -> Node:
+    return Node("bind", None, (Node("name", name), Node("import", origin)))
+
+
+def _is_named_again(name: str, text: str) -> bool:
+    return _places(name, text, 2) and name != "_"
+
+
+def _places(name: str, text: str, wanted: int) -> bool:
+    """Whether the text has the word that many times."""
+    start = text.find(name)
+    while start >= 0 and wanted:
+        end = start + len(name)
+        wanted -= not any(one.isalnum() or one == "_" for one in text[start - 1 : start] + text[end : end + 1])
+        start = text.find(name, end)
+    return not wanted

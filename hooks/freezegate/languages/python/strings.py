@@ -1,0 +1,71 @@
+"""The three ways to format a string, as one list of pieces."""
+
+from __future__ import annotations
+
+import ast
+import re
+from string import Formatter
+
+Piece = str | tuple[ast.expr, str]  # plain text, or a value and how it is written: "s:", "r:" or "s:>8"
+PERCENT = re.compile(r"(%.?)", re.DOTALL)  # %s
+
+
+def pieces(node: ast.expr) -> list[Piece] | None:
+    """None if the node formats no written template, or in a way that has no twin."""
+    if isinstance(node, ast.JoinedStr):
+        return _of_f_string(node)
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mod) and (template := _text(node.left)):
+        return _of_percent(template, node.right.elts if isinstance(node.right, ast.Tuple) else [node.right])
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        template = _text(node.func.value)
+        return _of_format(template, node) if template else None
+    return None
+
+
+def _text(node: ast.expr) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
+
+
+def _of_f_string(node: ast.JoinedStr) -> list[Piece]:
+    found: list[Piece] = []
+    for part in node.values:
+        if not isinstance(part, ast.FormattedValue):
+            found.append(_text(part))
+            continue
+        inner = _of_f_string(part.format_spec) if isinstance(part.format_spec, ast.JoinedStr) else []
+        form = "".join(one if isinstance(one, str) else "{}" for one in inner)
+        found.append((part.value, f"{chr(part.conversion) if part.conversion > 0 else 's'}:{form}"))
+        found += ((one[0], "width") for one in inner if not isinstance(one, str))
+    return found
+
+
+def _of_percent(template: str, given: list[ast.expr]) -> list[Piece] | None:
+    found: list[Piece] = []
+    waiting = given[::-1]
+    for piece in PERCENT.split(template):
+        if piece in ("%s", "%r") and waiting and not isinstance(waiting[-1], ast.Starred):
+            found.append((waiting.pop(), piece[1] + ":"))
+        elif piece.startswith("%") and piece != "%%":
+            return None
+        else:
+            found.append("%" if piece == "%%" else piece)
+    return None if waiting else found
+
+
+def _of_format(template: str, call: ast.Call) -> list[Piece] | None:
+    given = {str(number): one for number, one in enumerate(call.args)} | {one.arg: one.value for one in call.keywords}
+    try:
+        fields = list(Formatter().parse(template))
+    except ValueError:
+        return None
+    found: list[Piece] = []
+    used = set()
+    for text, field, form, conversion in fields:
+        found.append(text)
+        if field is not None:
+            name = field or str(len(used))
+            if name not in given or isinstance(given[name], ast.Starred) or "{" in (form or ""):
+                return None
+            used.add(name)
+            found.append((given[name], f"{conversion or 's'}:{form}"))
+    return found if len(used) == len(given) else None

@@ -1,0 +1,120 @@
+"""The checks of one run, and what each depends on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from freezegate.languages.expansion import folding
+from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, ON_IMPORT, Mute, Run, Step
+from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, Value, objects, owner_of
+from freezegate.weakening.harness.selection import Place
+
+ANSWERS = ("==", "is", "true", "false")  # two such claims about one call contradict each other unless they are equal
+
+
+class Checks:
+    def __init__(self, run: Run, place: Place) -> None:
+        self.steps = run.steps
+        self.place = place._replace(labels=run.labels)
+        self.effects = [step for step in run.steps if step.kind == EFFECT]
+        self.made = [step for step in run.steps if step.kind == CHECK]
+        self._objects: dict[Step, set[Value]] = {}
+
+    def owed(self) -> list[Step]:
+        """What a change must keep. What the test does after its last check is checked too: it must not raise."""
+        last = max((step.time for step in self.made if step.is_own), default=ON_IMPORT)
+        rest = [step for step in self.effects if step.is_own and step.time > last]
+        if last == ON_IMPORT and not rest:
+            rest = [step for step in self.steps if step.is_own and step.is_statement and step.kind != CHECK]
+        return self.made + rest
+
+    @cached_property
+    def by_shape(self) -> dict[int, list[Step]]:
+        found: dict[int, list[Step]] = {}
+        for step in self.steps:
+            found.setdefault(step.value.shape, []).append(step)
+        return found
+
+    def objects(self, step: Step) -> set[Value]:
+        if step not in self._objects:
+            self._objects[step] = objects(step.value, step.claim.expected)
+        return self._objects[step]
+
+    def effects_before(self, check: Step) -> list[Step]:
+        return [step for step in self.effects if precedes(step, check)]
+
+    @cached_property
+    def unexplained(self) -> set[Step]:
+        """The effects on an object that no later check looks at. What they are for cannot be told."""
+        found, looked_at = set(), set[Value]()
+        local = [step for step in self.effects if not step.is_ambient]
+        for step in reversed(self.steps if local else ()):
+            if step.kind == CHECK or (step.kind == EFFECT and not looked_at.isdisjoint(self.objects(step))):
+                looked_at |= self.objects(step) | objects(*step.guards)
+            elif step.kind == EFFECT and not step.is_ambient and (step.is_own or step.time != ON_IMPORT):
+                found.add(step)
+        return {step for step in found if receiver_of(step).kind not in ("list", "set", "dict")}
+
+    def calls_behind(self, check: Step) -> Iterator[tuple[Step, bool]]:
+        """The earlier calls that could have changed an object which the check only looks at.
+
+        With each comes whether it was handed the object. A method of the object is more likely only a question.
+        """
+        sides = (check.value, check.claim.expected)
+        watched = {one for one in _looked_at(sides if check.value.kind != "call" else ()) if one.is_exposed}
+        if check.claim.expected.kind in LIGHT_OBJECTS and any(one.kind == "call" for one in _looked_at(sides)):
+            watched.discard(check.claim.expected)
+        for step in self.steps if watched else ():
+            if step.kind == CALL and 0 <= step.time < check.time:
+                given = {part.parts[0] if part.kind == "keyword" else part for part in step.value.parts[1:]}
+                given |= {one for one in self.objects(step) if one.kind in ("list", "set", "dict", "carried")}
+                if receiver_of(step) in watched or not watched.isdisjoint(given):
+                    yield step, receiver_of(step) not in watched
+
+    @cached_property
+    def contradicted(self) -> dict[Step, int]:
+        """How many earlier checks expected another answer of the same call, which therefore keeps count."""
+        found: dict[Step, int] = {}
+        answers: dict[object, Counter[object]] = {}
+        for step in self.steps:
+            if step.kind == EFFECT:
+                answers = {}
+            elif step.kind == CHECK and step.value.kind == "call" and step.claim.relation in ANSWERS:
+                receiver = receiver_of(step)
+                key = (step.value.shape, receiver if receiver.kind in OBJECTS else None, step.contexts, step.guards)
+                expected = folding.literal(step.claim.expected)
+                answer = (step.claim.relation == "true") if step.claim.relation in ("true", "false") else repr(expected)
+                if expected is not folding.UNKNOWN:
+                    seen = answers.setdefault((key, type(answer)), Counter())
+                    found[step] = seen.total() - seen[answer]
+                    seen[answer] += 1
+        return found
+
+
+def precedes(step: Step, check: Step) -> bool:
+    return step.since <= check.time != ON_IMPORT and step is not check
+
+
+def receiver_of(step: Step) -> Value:
+    return owner_of(step.value.parts[0]) if step.value.parts else step.value
+
+
+def escapes(step: Step) -> list[Mute]:
+    """Each way for the step not to count, as the conditions that must all hold for that."""
+    ways = [folding.split(folding.negated(guard)) for guard in step.guards]
+    return [tuple(one for one in way if not folding.truth(one)) for way in ways] + list(step.mutes)
+
+
+def _looked_at(values: tuple[Value, ...]) -> Iterator[Value]:
+    """The objects that the values read, without those that only go into a call."""
+    pending, seen = list(values), set()
+    while pending:
+        value = pending.pop()
+        if value.has_objects and value not in seen:
+            seen.add(value)
+            if value.kind in OBJECTS:
+                yield value
+            if value.kind not in OBJECTS or value.kind == "pure":
+                pending += value.parts

@@ -1,0 +1,135 @@
+"""Whether a check of the head keeps one of the target: it claims as much, as often, after the same set-up."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from freezegate import limits
+from freezegate.languages.expansion.claims import Claim
+from freezegate.languages.expansion.names import TooLarge
+from freezegate.languages.expansion.trace import CALL, Mute, Step
+from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, TIMELESS, Value, objects
+from freezegate.weakening.checks import Checks, escapes, precedes
+
+
+class Side(NamedTuple):
+    run: Checks
+    step: Step
+    claim: Claim  # the step's, maybe with its sides swapped
+
+
+class Difference(NamedTuple):
+    """Why a check is not kept by one that claims as much."""
+
+    escape: Mute | None = None  # a new way for it not to count
+    before: Value | None = None  # the first steps of the two set-ups that differ
+    after: Value | None = None
+
+
+def difference(old: Side, new: Side) -> Difference | None:
+    ours, theirs = [old.claim.subject], [new.claim.subject]
+    if old.claim.expected.shape == new.claim.expected.shape:
+        ours.append(old.claim.expected)
+        theirs.append(new.claim.expected)
+    known = escapes(old.step)
+    for escape in escapes(new.step):
+        conditions = {one.shape: one for one in escape}
+        covering = next((way for way in known if all(one.shape in conditions for one in way)), None)
+        if covering is None:
+            return Difference(escape)
+        ours += covering
+        theirs += (conditions[one.shape] for one in covering)
+    for call, is_needed in old.run.calls_behind(old.step):
+        same = new.run.by_shape.get(call.value.shape, ())
+        if (same or is_needed) and not any(step.time < new.step.time for step in same):
+            return Difference(before=call.value)
+    if old.run.contradicted.get(old.step, 0) != new.run.contradicted.get(new.step, 0):
+        return Difference(after=new.claim.subject)
+    return _in_the_set_up(old, ours, new, theirs)
+
+
+def _in_the_set_up(old: Side, ours: list[Value], new: Side, theirs: list[Value]) -> Difference | None:
+    """What is an effect on either side counts on both, since a new check may have come to use its result."""
+    earlier = [(side.run, step) for side in (old, new) for step in side.run.effects_before(side.step)]
+    acts = {step.value.shape for _, step in earlier}
+    unexplained = {step.value.shape for run, step in earlier if step in run.unexplained}
+    before, after = _set_up(old, ours, acts, unexplained), _set_up(new, theirs, acts, unexplained)
+    for at in range(max(len(before), len(after))):
+        one, other = (steps[at] if at < len(steps) else None for steps in (before, after))
+        if not one or not other or _shapes(one) != _shapes(other):
+            is_inserted = len(after) > len(before) and not (one and other and one.value.shape == other.value.shape)
+            is_removed = len(after) < len(before)
+            was, now = (None if is_inserted else one), (None if is_removed else other)
+            return Difference(None, was and _whole(was), now and _whole(now))
+    return None if _wiring(old, ours, before) == _wiring(new, theirs, after) else Difference()
+
+
+def _shapes(step: Step) -> list[int]:
+    return [value.shape for value in (step.value, *step.guards)]
+
+
+def _whole(step: Step) -> Value:
+    return Value("operator", "if only", (step.value, *step.guards)) if step.guards else step.value
+
+
+def _set_up(side: Side, roots: list[Value], acts: set[int], unexplained: set[int]) -> list[Step]:
+    """The earlier effects that could bear on the check: on anything, or on an object that it is linked to."""
+    run, check = side.run, side.step
+    used = (step for shape in acts for step in run.by_shape.get(shape, ()) if step.kind == CALL)
+    waiting = [step for step in (*run.effects, *used) if precedes(step, check)]
+    found: list[Step] = []
+    linked = objects(*roots) if waiting else set()
+    while waiting:
+        rest = []
+        for step in reversed(waiting):
+            is_open = check.time < step.until
+            if not is_open:  # what a `with` block did has ended, except to a manager that was made beforehand
+                bears = step.value.parts[0] in linked
+            else:
+                bears = step.is_ambient or step.value.shape in unexplained or not linked.isdisjoint(run.objects(step))
+            if bears:
+                found.append(step)
+                linked |= run.objects(step) | objects(*step.guards)
+            else:
+                rest.append(step)
+        waiting = rest[::-1] if len(rest) < len(waiting) else []
+    order = {step: at for at, step in enumerate(run.effects)}
+    return sorted(found, key=lambda step: (step.time, order.get(step, 0)))
+
+
+def _wiring(side: Side, roots: list[Value], set_up: list[Step]) -> list[object]:
+    """What the shapes do not say: which objects are the same one, and what happened since each value was read."""
+    run, check = side.run, side.step
+    altered = {one for step in set_up if not step.is_ambient for one in run.objects(step)}
+    is_identity = side.claim.relation in ("is", "is not")
+    times = [step.time for step in set_up]
+    numbers: dict[Value, int] = {}
+    found: list[object] = []
+    position = 0
+    for step in (*set_up, check):
+        until = max(check.time, *times) + 1 if step is check and set_up else step.time
+        pending = list(roots) if step is check else [step.value, *step.guards, *step.contexts]
+        found.append([one.shape for one in step.contexts if one not in check.contexts])
+        while pending:
+            value = pending.pop()
+            if not value.has_objects:
+                continue
+            position += 1
+            if position > limits.EXPANSION:
+                raise TooLarge(f"one of its checks expands to more than {limits.EXPANSION:,} values")
+            if value.kind in OBJECTS and (value.kind not in LIGHT_OBJECTS or value in altered or is_identity):
+                if value in numbers:
+                    found.append((position, numbers[value]))
+                    continue
+                numbers[value] = position
+            if value.time != TIMELESS:
+                if since := set_up[bisect_left(times, value.time) : bisect_left(times, until)]:
+                    inside = objects(value)
+                    if changes := sum(one.is_ambient or not inside.isdisjoint(run.objects(one)) for one in since):
+                        found.append((position, "after", changes))
+                if closed := [one for one in value.contexts if one not in check.contexts and one is not value]:
+                    found.append((position, [one.shape for one in closed]))
+                    pending += closed
+            pending += value.parts
+    return found
