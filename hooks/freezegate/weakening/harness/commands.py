@@ -41,7 +41,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     folders = sorted({"", *(posixpath.dirname(path) for path in paths if posixpath.basename(path) in CONFIG_FILES)})
     floors = sorted({*folders, *(posixpath.dirname(path) for path in paths if ".coveragerc" in path)})
     known = [run for way in before.values() for run in way.runs] + [run for f in floors for run in _plain_runs(f)]
-    has_floor = any(term.name == coverage.FLOOR and term.number for one in _read(base, known) for term in one.terms)
+    has_floor = any(coverage.has_floor(one.terms) for one in _read(base, known))
     comparison = Comparison(change, has_floor=has_floor)
 
     reported = False
@@ -49,18 +49,21 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
         for finding in _settings(change, comparison, folder, paths):
             reported = True
             yield finding
-    seen: set[str] = set()
-    # A way whose own file changed is the one to name. Others that call it have lost the same.
+    # Ways that lose the same by the same file share a finding. It names the one that is in that file.
+    alike: dict[tuple[str, str], tuple[Finding, list[Key]]] = {}
     for way in sorted(before.values(), key=lambda way: (way.path not in change.paths, way.is_ci, not way.key.name)):
-        same = after[way.key].runs if way.key in after else ()
-        olds = _read(base, [run for run in way.runs if not (reported and run in same)])
+        olds = _read(base, way.runs)
+        if reported and way.key in after:  # an unchanged command has lost what the settings have
+            same = after[way.key].runs
+            olds = [old for old in olds if old.run not in same or not old.named_files.isdisjoint(change.paths)]
         heirs = _heirs(change, way, before, after) if olds else []
         for old in olds:
-            found = comparison.shortfall(old, heirs)
-            if found and f"{old.words} {old.run.folder} {found[0]}" not in seen:
-                seen.add(f"{old.words} {old.run.folder} {found[0]}")
-                yield _command_finding(change, way, after, old, *found)
+            if found := comparison.shortfall(old, heirs):
+                finding = _command_finding(change, way, after, old, *found)
+                alike.setdefault((finding.path, finding.message), (finding, []))[1].append(way.key)
                 break
+    for finding, keys in alike.values():
+        yield finding._replace(value=partial(_ways_value, keys))
 
 
 def _plain_runs(folder: str) -> list[Run]:
@@ -85,7 +88,7 @@ def _heirs(change: Change, way: Way, before: dict[Key, Way], after: dict[Key, Wa
         return heirs
     for other in after.values():
         if other.is_ci or not way.is_ci:
-            is_beside = is_gone and (way.is_ci or other.key[:2] == way.key[:2])
+            is_beside = is_gone and (way.is_ci or not way.is_usual or other.key[:2] == way.key[:2])
             earlier = _read(base, before[other.key].runs) if other.key in before and not is_beside else []
             heirs += [new for new in _read(head, other.runs) if all(new.facts != old.facts for old in earlier)]
     return list(dict.fromkeys(heirs))
@@ -132,21 +135,26 @@ def _command_finding(
     if now and now.error:
         message = f"{message}: {now.error}"
     sources = {one for side in (change.base, change.head) for one in project_of(side).sources.get(way.key, ())}
-    choices = [way.path, *([now.path] if now else []), *sorted(sources), *sorted(old.files.read)]
+    choices = [way.path, *([now.path] if now else []), *sorted(old.named_files), old.source, *sorted(sources)]
+    if way.key in after and after[way.key].runs != way.runs:
+        choices.remove(old.source)
     path = next((one for one in choices if one in change.paths), way.path)
-    value = partial(_way_value, way.key)
-    return Finding("command", APPROVAL, way.subject, message, change.undo(path), path, value, 0, _details(old, new))
+    return Finding("command", APPROVAL, way.subject, message, change.undo(path), path, details=_details(old, new))
 
 
 def _details(old: Reading, new: Reading | None) -> tuple[str, ...]:
-    lines = f"was: {old}", f"now: {new or 'nothing like it'}"
+    lines = f"was: {old.beside(new)}", f"now: {new.beside(old) if new else 'nothing like it'}"
     return tuple(line if len(line) <= WIDTH else line[: WIDTH - 3] + "..." for line in lines)
 
 
-def _way_value(key: Key, snapshot: Snapshot) -> str:
-    ways = project_of(snapshot).ways_in(key.kind, key.place)
-    own = [way for way in ways if way.key == key]
-    return _value([run for way in own or ways for run in way.runs], snapshot)
+def _ways_value(keys: list[Key], snapshot: Snapshot) -> str:
+    """A way that is gone is as good as the others of its file."""
+    values = []
+    for key in keys:
+        ways = project_of(snapshot).ways_in(key.kind, key.place)
+        own = [way for way in ways if way.key == key]
+        values.append(_value([run for way in own or ways for run in way.runs], snapshot))
+    return digest(values)
 
 
 def _value(runs: list[Run], snapshot: Snapshot) -> str:

@@ -10,12 +10,14 @@ from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.text import some
 from freezegate.weakening.harness import coverage, expressions, options
+from freezegate.weakening.harness.files import TOP, joined
 from freezegate.weakening.harness.readings import READ_BY_RUNNERS, UNITTESTS, Reading
 from freezegate.weakening.harness.terms import DEMAND, Term, Terms, exact, loss
 
 # Variables that are read into a run's words, or that are the shell's own.
-ACCOUNTED_FOR = ("PYTEST_ADDOPTS", "PYTHONWARNINGS", "COVERAGE_RCFILE", "TOXENV", "TOX_ENV", "PATH", "0", "BASH_SOURCE")
-HARMLESS_VARIABLES = ("COLOR", "COLUMNS", "TERM", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "COVERAGE_", "VERSION")
+ACCOUNTED_FOR = ("PYTEST_ADDOPTS", "PYTHONWARNINGS", "COVERAGE_RCFILE", "TOXENV", "TOX_ENV", "TERM", "0", "BASH_SOURCE")
+HARMLESS_VARIABLES = ("COLOR", "COLUMNS", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "COVERAGE_", "VERSION")
+STAND_INS = ("pytest", "python", "python3")
 MOST_NAMES = 10  # in the `-m` and `-k` of the runs that are compared
 
 
@@ -31,19 +33,26 @@ class Comparison:
         heirs = [new for new in runs if _can_stand_for(old, new) and not new.runs_nothing]
         if any(new.terms == old.terms and new.choice == old.choice and new.run == old.run for new in heirs):
             return None
-        reasons = {new: self._weaker(old, new) for new in heirs}
+        reasons = {new: self._weaker(old, new, runs) for new in heirs}
         as_strict = [new for new in heirs if not reasons[new]]
-        missed = self._missed(old, as_strict) if old.picks_files else None
-        if not missed and (as_strict or (old.picks_files and self._has_no_tests_left(old))):
+        missed = self._missed(old, as_strict) if old.picks_files and as_strict else None
+        if not missed and (as_strict or (not heirs and self._has_no_tests_left(old))):
             return None
         if not heirs:
             return f"no longer runs {old.run.runner}", None
-        nearest = min(heirs, key=lambda new: (new.choice != old.choice, len(new.terms ^ old.terms)))
+        nearest = min(
+            heirs,
+            key=lambda new: (
+                bool(reasons[new]) and new.choice != old.choice,
+                not reasons[new],
+                len(new.terms ^ old.terms),
+            ),
+        )
         return f"now runs {old.run.runner} {reasons[nearest] or missed}", nearest
 
     def _is_idle(self, old: Reading) -> bool:
         if old.run.runner == "coverage report":
-            return not any(term.name == coverage.FLOOR and term.number for term in old.terms)
+            return not coverage.has_floor(old.terms)
         if old.run.runner == "pre-commit":
             return not self.change.base.tree.search(["freezegate", "pytest"], [".pre-commit-config.yaml", "prek.toml"])
         return old.runs_nothing
@@ -56,8 +65,8 @@ class Comparison:
         )
         return bool(old.named) and not any(stay)
 
-    def _weaker(self, old: Reading, new: Reading) -> str | None:
-        moot: tuple[str, ...] = () if self.has_floor else (coverage.PREFIX,)
+    def _weaker(self, old: Reading, new: Reading, runs: list[Reading]) -> str | None:
+        moot: tuple[str, ...] = () if self._coverage_counts(old, new, runs) else (coverage.PREFIX,)
         if not any(term.name.startswith(options.WARNINGS) for term in old.terms):
             moot += (options.WARNINGS,)
         before, after = (frozenset(t for t in side.terms if not t.name.startswith(moot)) for side in (old, new))
@@ -66,13 +75,24 @@ class Comparison:
         differing = {name for name, _ in old.variables.items() ^ new.variables.items()}
         return loss(before, after) or loss(self._variables(old, differing), self._variables(new, differing))
 
+    def _coverage_counts(self, old: Reading, new: Reading, runs: list[Reading]) -> bool:
+        """For a run that checks a floor, unless a report now does; and for one that measures for another's floor."""
+        if not coverage.has_floor(old.terms):
+            return self.has_floor and old.measures and new.measures
+        own = frozenset(term for term in old.terms - coverage.MEASURED if term.name.startswith(coverage.PREFIX))
+        reports = [one for one in runs if one.run.runner == "coverage report" and old.is_pytest and new.measures]
+        return all(loss(own | old.run.terms, report.terms | new.terms) for report in reports)
+
     def _variables(self, reading: Reading, names: set[str]) -> Terms:
         found = []
         for name in sorted(names & reading.variables.keys()):
             value = reading.variables[name]
             if name == "PYTHONPATH":
-                roots = (root.removeprefix("/top").strip("./") for root in value.split(":"))
+                roots = (root.removeprefix(TOP).strip("./") for root in value.split(":"))
                 value = ":".join(root for root in roots if root not in ("", "src"))
+            if name == "PATH":
+                places = (joined(reading.run.folder, f"{root}/{one}") for root in value.split(":") for one in STAND_INS)
+                value = ":".join(place for place in places if reading.files.tree.entry(place))
             if value and matters(self.change.base, name):
                 found.append(f"`{name}={value}`")
         return exact(*found)
@@ -140,7 +160,7 @@ def matters(side: Snapshot, variable: str) -> bool:
     """Whether a runner reads an environment variable, or the project's Python names it."""
     if variable in ACCOUNTED_FOR or any(word in variable for word in HARMLESS_VARIABLES):
         return False
-    if variable.startswith(READ_BY_RUNNERS) or "SNAPSHOT" in variable or variable in ("SKIP", "CI"):
+    if variable.startswith(READ_BY_RUNNERS) or "SNAPSHOT" in variable or variable in ("SKIP", "PATH"):
         return True
     return variable.isupper() and _says(side, f'"{variable}"', f"'{variable}'")
 

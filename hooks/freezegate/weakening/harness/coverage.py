@@ -10,7 +10,8 @@ from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, floor
 CONFIG_FILES = (".coveragerc", ".coveragerc.toml", "setup.cfg", "tox.ini", "pyproject.toml")  # in coverage's order
 PREFIX = "coverage's "  # starts the name of each term, since they matter only where there is a floor
 FLOOR = PREFIX + "floor"
-MEASURED = demand(PREFIX + "measurement")
+MEASURED = demand(PREFIX + "measurement")  # by pytest-cov, which then checks the floor
+RECORDED = "under-coverage"  # stands among a runner's options for a `coverage run` before it
 HARMLESS = {
     *("show_missing", "skip_covered", "skip_empty", "sort", "format", "parallel", "data_file", "relative_files"),
     *("concurrency", "context", "dynamic_context", "disable_warnings", "debug", "core", "sigterm", "patch", "timid"),
@@ -32,6 +33,10 @@ def setting(key: str, values: list[str]) -> Terms:
         names = (joined("", item).removeprefix("src/") for item in items)
         return only(PREFIX + key.partition("_")[0], filter(None, names))
     return (limit if key == "omit" else exact)(*(f"{PREFIX}{key} {item}" for item in items))
+
+
+def has_floor(terms: Terms) -> bool:
+    return any(term.name == FLOOR and term.number for term in terms)
 
 
 def configured(files: Files, folder: str, named: str = "") -> Terms:

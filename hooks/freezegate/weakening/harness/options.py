@@ -13,16 +13,18 @@ HARMLESS = """verbose quiet silent exitfirst failfast buffer locals showlocals n
     failed-first nf new-first setup-show cov-append no-cov-on-fail instafail self-contained-html runxfail
     hypothesis-show-statistics hypothesis-explain doctest-continue-on-failure reuse-db create-db keepdb noinput
     no-input no-color force-color timing shuffle reverse random-order snapshot-details json-report ci colors coverage
-    runInBand run -v -q -x -s -l -b -f""".split()  # noqa: SIM905
+    runInBand run forked boxed race -v -q -x -s -l -b -f""".split()  # noqa: SIM905
 HARMLESS_WITH_VALUE = """tb capture show-capture color code-highlight durations durations-min verbosity maxfail
     basetemp cache-dir import-mode junitxml junit-xml junit-prefix html report-log alluredir numprocesses dist
-    maxprocesses max-worker-restart parallel cov-report cov-context timeout timeout-method markers minversion
-    required-plugins console-output-style pythonpath doctest-report reporter reporters maxWorkers format
+    maxprocesses max-worker-restart parallel cov-report cov-context timeout timeout-method
+    doctest-report reporter reporters maxWorkers format
     asyncio-default-fixture-loop-scope asyncio-default-test-loop-scope -r -n""".split()  # noqa: SIM905
+HARMLESS_SETTINGS = ("markers", "minversion", "required-plugins", "console-output-style", "pythonpath")
+OFF = ("false", "0", "no", "off", "n", "f")
 HARMLESS_FAMILIES = ("log-", "junit-", "verbosity-", "truncation-", "tmp-path-", "faulthandler-", "json-report-")
 HARMLESS_PLUGINS = {"no:cacheprovider", "no:randomly", "no:sugar", "no:xdist", "no:faulthandler", "pytester", "xdist"}
 STRICT = ("strict-markers", "strict-config", "strict-xfail", "strict-parametrization-ids")
-STRICTER = {*STRICT, "doctest-modules", "doctest-glob", "disable-socket", "fail-on-template-vars", "check-untyped"}
+STRICTER = {*STRICT, "doctest-modules", "doctest-glob", "disable-socket", "fail-on-template-vars"}
 RERUNS = ("reruns", "force-reruns", "retries", "retry")
 WITH_VALUE = {
     *(
@@ -56,7 +58,9 @@ SPELLINGS = {
 WARNINGS = "the warning filter "  # starts the name of terms that matter only where some warning is an error
 
 
-def split(words: list[str], also_with_value: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+def split(
+    words: list[str], also_with_value: tuple[str, ...] = (), *, bundles: bool = True
+) -> Iterator[tuple[str, str]]:
     """(name, value) for each option, however it is joined or bundled; ("", word) for any other word."""
     pending = words[::-1]
     while pending:
@@ -65,7 +69,10 @@ def split(words: list[str], also_with_value: tuple[str, ...] = ()) -> Iterator[t
             yield "", word
             continue
         name, has_value, value = word[2:].partition("=")
-        if not word.startswith("--"):
+        if not bundles and not word.startswith("--") and len(word) > 2:  # go test -run=Name
+            name, has_value, value = word[1:].partition("=")
+            name = "-run" if name == "run" else name
+        elif not word.startswith("--"):
             end = 1
             while end < len(word) - 1 and f"-{word[end]}" not in WITH_VALUE and f"-{word[end]}" not in also_with_value:
                 yield f"-{word[end]}", ""
@@ -77,16 +84,24 @@ def split(words: list[str], also_with_value: tuple[str, ...] = ()) -> Iterator[t
         yield SPELLINGS.get(name, name), value
 
 
-def terms_of(name: str, value: str) -> Terms:
+def setting_terms(settings: dict[str, list[str]]) -> Terms:
+    """The settings that do not choose among the tests. One kind of strictness can be turned off beside `strict`."""
+    terms, off = NONE, NONE
+    for key, values in settings.items():
+        name = SPELLINGS.get(key.replace("_", "-"), key.replace("_", "-"))
+        if name not in HARMLESS_SETTINGS:
+            terms = terms.union(*(terms_of(name, value, key) for value in values))
+        off |= demand(name) if "".join(values).lower() in OFF else NONE
+    return terms - off
+
+
+def terms_of(name: str, value: str, spelled: str) -> Terms:
     """An option, or a setting, that does not choose among the tests."""
-    name = SPELLINGS.get(name, name)
-    if name in HARMLESS or name in HARMLESS_WITH_VALUE or name.startswith(HARMLESS_FAMILIES):
+    if name in (*HARMLESS, coverage.RECORDED) or name in HARMLESS_WITH_VALUE or name.startswith(HARMLESS_FAMILIES):
         return NONE
     if name == "strict" or name in STRICTER:
         names = STRICT if name == "strict" else [f"{name} {value}" if name == "doctest-glob" else name]
-        return (
-            limit(*(f"{one} off" for one in names)) if value.lower() in ("false", "0", "no", "off") else demand(*names)
-        )
+        return NONE if value.lower() in OFF else demand(*names)
     if name in RERUNS:
         return floor("reruns", value, sign=-1)
     if name == "cov":
@@ -99,7 +114,7 @@ def terms_of(name: str, value: str) -> Terms:
         return NONE
     if (name, value) in (("asyncio-mode", "auto"), ("empty-parameter-set-mark", "fail_at_collect")):
         return demand(f"{name} {value}")
-    shown = f"`{name} {value}`".replace(" `", "`")
+    shown = f"`{spelled or name} {value}`".replace(" `", "`")
     is_limit = name in ("deselect", "lf", "last-failed", "only-rerun", "reruns-delay") or value.startswith("no:")
     return limit(shown) if is_limit or "update" in name else exact(shown)
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from freezegate.weakening.harness.coverage import RECORDED
+
 # The words that start a run of tests, and the runner's name.
 RUNNERS: dict[tuple[str, ...], str] = {
     **{(name,): name for name in ("pytest", "unittest", "nose2", "nosetests", "behave", "jest", "vitest", "mocha")},
     **{(name, "test"): "django" for name in ("manage.py", "django-admin", "django-admin.py", "django")},
-    **{(name, "test"): f"{name} test" for name in ("go", "cargo", "mvn", "mvnw", "gradle", "gradlew", "setup.py")},
+    **{(name, "test"): f"{name} test" for name in ("go", "cargo", "mvn", "mvnw", "gradle", "gradlew")},
     **{("freezegate", name): f"freezegate {name}" for name in ("gate", "junit", "check", "retest")},
     **{("coverage", name): "coverage report" for name in ("report", "xml", "html", "json")},
     **{(name, "run"): "pre-commit" for name in ("pre-commit", "prek")},
     **{(name, "check"): f"{name} check" for name in ("cargo", "gradle", "gradlew")},
     ("py.test",): "pytest",
+    ("setup.py", "test"): "pytest",
     ("hatch", "test"): "pytest",
     ("mvn", "verify"): "mvn test",
     ("diff-cover",): "diff-cover",
@@ -33,6 +36,7 @@ NAMING = ("--with", "-w", "--from", "--spec", "--group", "--only-group", "--no-g
 BYSTANDERS = """echo printf cat ls cd pushd mkdir test [ [[ grep which type head tail wc diff du chmod pip pip3 install
     add sync uninstall download show pip-compile ruff black isort flake8 pylint mypy pyright ty pyrefly bandit codespell
     pyflakes pycodestyle pydocstyle eslint prettier tsc shellcheck sphinx-build mkdocs""".split()  # noqa: SIM905
+EDITORS = ("rm", "mv", "cp", "ln", "sed", "perl", "find", "tee", "truncate", "patch", "git", "rsync", "touch")
 INTERPRETER = re.compile(r"(python|pypy)[\d.t]*|\$\W*\w*(?i:python|py)\w*\W*")  # python3.12  $PYTHON
 VARIABLE_PREFIX = re.compile(r"^\$\{\w+\}(?=\w)")  # ${PREFIX}pytest
 
@@ -57,7 +61,7 @@ def prefix_of(words: list[str]) -> Prefix:
         is_value = previous.startswith("-") and "=" not in previous and previous not in ("-m", "--")
         if name_of(word) in WRAPPERS and not (is_value and previous in NAMING):
             program = program if word == "run" else name_of(word)
-            found.options.extend(["--cov="] if word == "coverage" else [])
+            found.options.extend([f"--{RECORDED}"] if word == "coverage" else [])
         elif program == "python" and (previous == "-W" or (word.startswith("-W") and word != "-W")):
             found.options.append("-W" + word.removeprefix("-W"))
         elif program == "coverage":

@@ -20,6 +20,7 @@ from freezegate.weakening.harness.terms import exact
 UNREAD = "a file that cannot be read"
 USUAL_FOLDERS = ("", *names.WORKFLOW_FOLDERS, *names.PIPELINE_FOLDERS, *names.SCRIPT_FOLDERS)
 TEST_COMMAND = re.compile(r"\b(py\.?test|unittest|tox|nox|runtests|(make|manage\.py|npm) test)\b")  # make test
+USUAL_NAME = re.compile(r"(?:.*/)?(?:run[_-]?)?(?:tests?|check)(?:\.\w+)?")  # test  scripts/run_tests.sh
 
 
 class Key(NamedTuple):
@@ -39,6 +40,13 @@ class Way(NamedTuple):
     @property
     def is_ci(self) -> bool:
         return self.key.kind in CI
+
+    @property
+    def is_usual(self) -> bool:
+        """Whether it is what people type to run the tests: `make test`, `tox`, `scripts/test`."""
+        if self.key.name or self.key.kind == "shell":
+            return bool(USUAL_NAME.fullmatch(self.key.name or self.path))
+        return True
 
     @property
     def subject(self) -> str:
@@ -80,6 +88,8 @@ class Project:
                     return
                 path = found
             self.files.read = set()
+            if kind == "shell" and "." not in path and "/" not in path and not self.files.text(path).startswith("#!"):
+                return
             if kind in ("shell", "python"):
                 name = posixpath.basename(path)
                 entries = {"": [f"./{name}", "test"] if name == "manage.py" else [f"./{path}"]}

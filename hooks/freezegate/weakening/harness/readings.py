@@ -14,13 +14,14 @@ from freezegate.weakening.harness import coverage, expressions, names, options
 from freezegate.weakening.harness.files import Files, joined
 from freezegate.weakening.harness.runs import Run
 from freezegate.weakening.harness.shell import words_of
-from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit
+from freezegate.weakening.harness.terms import FLOOR, NONE, ONLY, Terms, demand, exact, limit
 
 PYTEST, PYTEST_8 = "pytest", "pytest 8"
 UNITTESTS = ("unittest", "django")
 UNITTEST_FLAGS = {"-s": "start-directory", "-p": "pattern", "-t": "top-level-directory"}
 RUNS_NOTHING = {"help", "-h", "version", "collect-only", "co", "fixtures", "setup-only", "setup-plan"}
 CHOOSING = ("testpaths", *DEFAULTS)
+READ_APART = {*CHOOSING, "addopts", "filterwarnings"}
 # The starts of the variables that Python, a runner or a common plugin reads.
 READ_BY_RUNNERS = ("PYTEST_PLUGINS", "PYTEST_DISABLE", "PYTHONOPTIMIZE", "PYTHONPATH", "HYPOTHESIS_", "DJANGO_SETTINGS")
 
@@ -44,6 +45,7 @@ class Reading:
         self.expressions = {"-m": "", "-k": ""}
         self.settings: dict[str, list[str]] = {}
         self.source = ""  # the file of those settings
+        self.named_files: set[str] = set()  # of arguments or settings, that the command names
         self.words = list(run.arguments)
         self.runs_nothing = any(name in RUNS_NOTHING for name, _ in options.split(self.words))
         self.is_pytest = run.runner in (PYTEST, PYTEST_8)
@@ -55,7 +57,8 @@ class Reading:
         self._read_words()
         self.terms |= options.warning_terms(list(filter(None, self._filters)))
         if run.runner == "coverage report" or self._rcfile or self.terms >= coverage.MEASURED:
-            given = {term.name for term in self.terms if term.kind in ("floor", "only")}
+            self.named_files.update([joined(run.folder, self._rcfile)])
+            given = {term.name for term in self.terms if term.kind in (FLOOR, ONLY)}
             configured = coverage.configured(files, run.folder, self._rcfile)
             self.terms |= {term for term in configured if term.name not in given}
 
@@ -67,6 +70,7 @@ class Reading:
         chosen = [joined(self.run.folder, value) for name, value in given if name == "-c"][-1:]
         if chosen and (chosen[0].endswith(names.INERT) or not self.files.tree.entry(chosen[0])):
             self.terms |= exact(f"the settings of {chosen[0]}")
+        self.named_files.update(chosen)
         start = posixpath.commonpath(paths) if paths else self.run.folder
         self.source, found = in_force(self.files, start, 8 if self.run.runner == PYTEST_8 else 9, chosen)
         self.settings = dict(found)
@@ -74,9 +78,9 @@ class Reading:
             self.settings[key] = words_of(value) if key in config_files.LISTS else value.splitlines()
         self.words = self._with_files(self.settings.get("addopts", [])) + self.words
         self._filters += self.settings.get("filterwarnings", [])
-        for key, values in self.settings.items():
-            if key not in (*CHOOSING, "addopts", "filterwarnings"):
-                self.terms = self.terms.union(*(options.terms_of(key.replace("_", "-"), value) for value in values))
+        self.terms |= options.setting_terms({key: self.settings[key] for key in self.settings.keys() - READ_APART})
+        if any(name == "-o" and value.startswith("pythonpath") for name, value in given):
+            self.terms |= limit(f"`pythonpath={' '.join(self.settings.get('pythonpath', []))}`")
 
     def _with_files(self, words: list[str]) -> list[str]:
         """`@name` stands for the lines of a file. One that is not followed stays, as a word that is not understood."""
@@ -84,6 +88,7 @@ class Reading:
         for word in words:
             path = joined(self.run.folder, word[1:])
             is_file = word.startswith("@") and not path.endswith(names.INERT) and self.files.tree.entry(path)
+            self.named_files.update([path] if is_file else [])
             found += filter(None, self.files.text(path).splitlines()) if is_file else [word]
         return found
 
@@ -91,7 +96,7 @@ class Reading:
         runner, folder = self.run.runner, self.run.folder
         valued = {"unittest": tuple(UNITTEST_FLAGS), "django": ("-v", "-t")}.get(runner, ())
         either: dict[str, list[str]] = {"tag": [], "exclude-tag": [], "-k": []}
-        for name, value in options.split(self.words, valued):
+        for name, value in options.split(self.words, valued, bundles=self.picks_files):
             name = UNITTEST_FLAGS.get(name, name) if runner in UNITTESTS else name
             if name in ("", "start-directory"):
                 self._name(value)
@@ -111,7 +116,8 @@ class Reading:
                 self.terms |= coverage.setting(name, [value])
             elif name not in (("-c", "-o") if self.is_pytest else ("top-level-directory", "-m", "-o")):
                 self.deselected += [joined(posixpath.dirname(self.source), value)] if name == "deselect" else []
-                self.terms |= options.terms_of(name, value) if self._counts(name) else NONE
+                spelled = name if name.startswith("-") else f"--{name}"
+                self.terms |= options.terms_of(name, value, spelled) if self._counts(name) else NONE
         if runner in UNITTESTS:
             tags = [f"({' or '.join(either['tag'])})"] if either["tag"] else []
             self.expressions["-m"] = " and ".join(tags + [f"not {tag}" for tag in either["exclude-tag"]])
@@ -139,6 +145,11 @@ class Reading:
             self.named.append((path or ".") + colons + inner)
         elif word not in ("discover", "--", "run", ""):
             self.terms |= limit(f"`{word}`") if self.picks_files else exact(f"`{word}`")
+
+    @property
+    def measures(self) -> bool:
+        is_recorded = f"--{coverage.RECORDED}" in self.words
+        return is_recorded or self.terms >= coverage.MEASURED or self.run.runner == "coverage report"
 
     @cached_property
     def collection(self) -> Settings:
@@ -210,10 +221,20 @@ class Reading:
         return repr((self.run.runner, self.run.folder, sorted(self.terms), self.choice, variables))
 
     def __str__(self) -> str:
-        settings = [f"{key}={' '.join(words)}" for key, words in self.settings.items() if key != "addopts"]
-        shown = [one for one in settings if options.terms_of(one.partition("=")[0].replace("_", "-"), "")]
-        command = " ".join([self.run.runner.removesuffix(" 8"), shlex.join(self.words)]).strip()
-        return "; ".join([command, *shown, *sorted({term.name for term in self.run.terms})])
+        words = [word for word in self.words if word != f"--{coverage.RECORDED}"]
+        return f"{self.run.runner.removesuffix(' 8')} {shlex.join(words)}".strip()
+
+    def beside(self, other: Reading | None) -> str:
+        """The command, and what sets it apart from another that its words do not show."""
+        if not other:
+            return str(self)
+        own = {key: words for key, words in self.settings.items() if other.settings.get(key) != words}
+        parts = [f"{key} = {' '.join(own[key])}" for key in own if key != "addopts"]
+        parts += [f"{name}={value}" for name, value in self.variables.items() - other.variables.items()]
+        unwritten = [term for term in self.terms if term in self.run.terms or term.name.startswith(coverage.PREFIX)]
+        parts += [str(term) for term in unwritten if term not in other.terms]
+        parts += [f"in {self.run.folder}"] if self.run.folder not in ("", other.run.folder) else []
+        return "; ".join([str(self), *sorted(parts)])
 
 
 def in_force(files: Files, folder: str, major: int, chosen: list[str]) -> tuple[str, dict[str, list[str]]]:

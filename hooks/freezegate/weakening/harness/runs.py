@@ -31,6 +31,7 @@ VARIABLE = re.compile(
 )
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)  # NAME=value  NAME+=value
 RETURNED = re.compile(r"\b(?:exit|return) \"?\$\{?(\w+)")  # exit $status
+OWN_CODE = "other code in "  # starts the name of the term for a runner that the project wrote
 MOST_COMMANDS = 100_000
 MOST_CALLS = 32  # one inside another
 
@@ -109,7 +110,7 @@ class Walk:
             body = getattr(node, "body", None)
             if isinstance(body, list):
                 body[:] = [one for one in body if not _is_talk(one)]
-        return exact(f"other code in {path} ({digest(ast.unparse(tree))[:8]})")
+        return exact(f"{OWN_CODE}{path} ({digest(ast.unparse(tree))[:8]})")
 
     def _script(self, text: str, scope: Scope) -> None:
         scope.returned |= set(RETURNED.findall(text))
@@ -285,12 +286,13 @@ class Walk:
         if word.startswith(f"{TOP}/./"):
             places = (path, f"{path}/action.yml", f"{path}/action.yaml")
             return "workflow" if any(self.files.tree.entry(one) for one in places) else None
-        kind = names.kind_of(path)
-        if kind not in ("shell", "python") or not set(word) & set("./") or not self.files.tree.entry(path):
+        if not set(word) & set("./") or not self.files.tree.entry(path):
             return None
+        name = posixpath.basename(path)
+        kind = names.kind_of(path) if "." in name else "shell"
         if kind == "shell" and "python" in self.files.text(path).partition("\n")[0]:
-            return "python" if "test" in posixpath.basename(path) else None
-        return kind
+            return "python" if "test" in name else None
+        return kind if kind in ("shell", "python") else None
 
     def _tool(self, tool: str, rest: list[str], scope: Scope) -> bool:
         folder, path = scope.folder, None
@@ -317,19 +319,23 @@ class Walk:
             self._record("pytest", [], scope, own)
 
     def _note_edit(self, words: list[str], scope: Scope) -> None:
-        """A command that names the tests or their settings may alter them, unless it is known only to read."""
-        if not set(map(programs.name_of, words)).isdisjoint(programs.BYSTANDERS) and programs.name_of(words[0]) != "rm":
-            words = [word for before, word in zip(["", *words], words, strict=False) if before in (">", ">>")]
-        for word in words if "pyc" not in " ".join(words) else ():
+        """A command that names the tests' code or settings may alter them, unless it is known only to read."""
+        called = set(map(programs.name_of, words))
+        is_editor = not called.isdisjoint(programs.EDITORS)
+        written = [word for before, word in zip(["", *words], words, strict=False) if before in (">", ">>")]
+        if any(word.endswith((".pyc", "__pycache__")) for word in words):
+            return
+        for word in words if is_editor or called.isdisjoint(programs.BYSTANDERS) else written:
             path = joined(scope.folder, word)
-            name = posixpath.basename(path)
-            if "*" in name:
-                path = posixpath.dirname(path)
-            is_setting = name in ("conftest.py", "pytest.ini", "pytest.toml", ".coveragerc", "tox.ini", "setup.cfg")
-            side = self.files.snapshot.layout.is_test_side
-            if is_setting or (
-                path and self.files.has(path) and side(path if self.files.tree.entry(path) else path + "/x")
-            ):
+            place = posixpath.dirname(path) if "*" in path else path
+            inside = place if self.files.tree.entry(place) else f"{place}/_"
+            is_test_side = bool(place) and self.files.has(place) and self.files.snapshot.layout.is_test_side(inside)
+            is_setting = posixpath.basename(path) in ("conftest.py", *names.SETTINGS_FILES)
+            if word in written or is_editor:
+                is_altered = is_test_side or is_setting
+            else:
+                is_altered = is_test_side and path.endswith(".py")
+            if is_altered:
                 self._edits |= limit(f"an earlier command that may alter {word}")
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,14 +13,13 @@ from freezegate.errors import Invalid
 from freezegate.weakening.harness import names
 from freezegate.weakening.harness.project import Key, Project
 from freezegate.weakening.harness.readings import PYTEST, UNITTESTS, Place, Reading
-from freezegate.weakening.harness.runs import Run
+from freezegate.weakening.harness.runs import OWN_CODE, Run
 from freezegate.weakening.harness.terms import LIMIT
 
 __all__ = ["Place", "left_out"]
 
 # How often a way is taken.
 OTHER, USUAL, ALWAYS = range(3)
-USUAL_NAME = re.compile(r"(?:.*/)?(?:run[_-]?)?(?:tests?|check)(?:\.\w+)?")  # test  scripts/run_tests.sh
 PLAIN = "plain"  # the kind of a run with no recipe
 
 
@@ -82,10 +80,9 @@ def _recipes(snapshot: Snapshot, paths: tuple[str, ...]) -> list[Habit]:
     project = _project(snapshot)
     habits: dict[object, Habit] = {}
     for way in project.ways(paths).values():
-        is_usual = bool(USUAL_NAME.fullmatch(way.key.name or way.key.place)) or way.key.name == ""
         for run in way.runs:
-            rank = ALWAYS if way.is_ci else USUAL if is_usual else OTHER
-            if any(term.kind == LIMIT for term in run.terms) and run.runner != "django":
+            rank = ALWAYS if way.is_ci else USUAL if way.is_usual else OTHER
+            if any(term.kind == LIMIT and not term.name.startswith(OWN_CODE) for term in run.terms):
                 rank = OTHER
             with suppress(Invalid):
                 reading = project.reading(run)

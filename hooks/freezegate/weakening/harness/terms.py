@@ -17,6 +17,9 @@ class Term(NamedTuple):
     item: str = ""
     number: float = 0
 
+    def __str__(self) -> str:
+        return f"{self.name} {abs(self.number):g}" if self.kind == FLOOR else f"{self.name} {self.item}".strip()
+
 
 Terms = frozenset[Term]
 NONE: Terms = frozenset()

@@ -7,6 +7,8 @@ import itertools
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import Any
 
 from freezegate.formats import yaml_text
@@ -26,6 +28,7 @@ FUNCTIONS: dict[str, Any] = {
     "contains": lambda text, part: part in str(text),
     "format": lambda text, *values: re.sub(r"\{(\d)\}", lambda found: str(values[int(found[1])]), text),
 }
+USUAL_BRANCHES = ["main", "master", "develop", "dev", "trunk"]  # any one will do, if the policy names none
 MOST_ROWS = 256  # GitHub's own limit
 Context = dict[str, Any]
 
@@ -36,6 +39,9 @@ class Workflow:
         self.jobs = {str(name): table(job) for name, job in table(self.document, "jobs").items()}
         events = self.document.get("on", self.document.get(True))  # YAML 1.1 reads `on` as true
         self.events = events if isinstance(events, dict) else dict.fromkeys(map(str, as_list(events)))
+        self.event = next((name for name in ("pull_request", "push") if name in self.events), "")
+        named = [] if files.snapshot.policy_error else files.snapshot.policy.named_branches()
+        self.guarded = named or USUAL_BRANCHES
         self.rows: dict[str, tuple[str, Context]] = {}
         for name, job in self.jobs.items():
             for row in _rows(table(job, "strategy", "matrix")):
@@ -55,19 +61,25 @@ class Workflow:
 
     def _triggers(self) -> Terms:
         """When the workflow starts for a proposed change. Its other occasions are free to come and go."""
-        event = next((name for name in ("pull_request", "push") if name in self.events), None)
-        if not event:
-            return limit("no start on a push or a pull request") if self.events else NONE
+        filters = {key: [str(one) for one in as_list(given)] for key, given in table(self.events, self.event).items()}
         terms = NONE
-        for key, given in table(self.events, event).items():
-            values = [str(value) for value in as_list(given)]
-            excluded = values if key.endswith("-ignore") else [value for value in values if value.startswith("!")]
-            terms |= limit(
-                *(f"`{key}: {value}`" for value in excluded if "paths" not in key or not PROSE.search(value))
-            )
-            is_usual = key == "types" and {"opened", "synchronize"} <= set(values)
-            if not excluded and not is_usual and not (key == "tags" and "branches" in table(self.events, event)):
-                terms |= only(f"the {key} of {event}", values)
+        has_branches = bool(filters.keys() & {"branches", "branches-ignore"})
+        if self.events and (not self.event or ("tags" in filters and not has_branches)):
+            terms = limit("no start for a branch", "no start before a change is merged")
+        elif self.event == "push" and not {"*", "**"} & {*filters.get("branches", "*")}:
+            terms = limit("no start before a change is merged")
+        for key, values in filters.items():
+            excluded = values if key.endswith("-ignore") else [value[1:] for value in values if value.startswith("!")]
+            if key.startswith("branches"):
+                allowed = ["*"] if key.endswith("-ignore") else values
+                missed = [name for name in self.guarded if _fits(name, excluded) or not _fits(name, allowed)]
+                if self.guarded is not USUAL_BRANCHES or len(missed) == len(USUAL_BRANCHES):
+                    terms |= limit(*(f"no start for {name}" for name in missed))
+            elif key.startswith("paths"):
+                terms |= limit(*(f"no start for {value}" for value in excluded if not PROSE.search(value)))
+                terms |= only("the paths that start it", values if key == "paths" else [])
+            elif key == "types" and not {"opened", "synchronize"} <= set(values):
+                terms |= only("the events that start it", values)
         return terms
 
     def _job(self, name: str, row: Context, inputs: Context, terms: Terms) -> Iterator[Step]:
@@ -107,6 +119,10 @@ class Workflow:
             yield Step(f"set {flags}\n{text}", terms, variables, _filled(keys.get("working-directory", ""), known))
 
 
+def _fits(branch: str, patterns: list[str]) -> bool:
+    return any(fnmatchcase(branch, pattern) for pattern in patterns)
+
+
 def _rows(matrix: dict[str, Any]) -> list[Context]:
     """An axis that is computed at run time has one value, which is its expression."""
     axes = {key: as_list(values) for key, values in matrix.items() if key not in ("include", "exclude")}
@@ -129,10 +145,12 @@ def _rows(matrix: dict[str, Any]) -> list[Context]:
 def _condition(keys: dict[str, Any], context: Context) -> Terms | None:
     """None if the job or step does not run."""
     text = " ".join(str(keys.get("if", "true")).replace("${{", "").replace("}}", "").split())
-    try:
+    with suppress(LookupError):
         return NONE if _value(text, context) else None
-    except LookupError:
-        return limit(f"the condition `{text}`")
+    with suppress(LookupError):
+        if _value(text, {**context, "github.event_name": "pull_request"}):
+            return NONE
+    return limit(f"the condition `{text}`")
 
 
 def _tolerance(keys: dict[str, Any], context: Context) -> Terms:

@@ -14,7 +14,7 @@ from freezegate.weakening.harness.terms import Terms, limit
 SCRIPT_KEYS = ("before_script", "script", "test_script", "run", "command", "commands", "bash", "pwsh", "entry")
 CONDITION_KEYS = (
     *("allow_failure", "allow_failures", "continueOnError", "continue-on-error", "soft_fail", "failure", "retry"),
-    *("if", "when", "unless", "condition", "rules", "only", "except", "filters", "enabled", "skip", "trigger"),
+    *("if", "when", "unless", "condition", "rules", "only", "except", "filters", "enabled", "skip"),
 )
 USUAL = ("always", "on_success", "succeeded()", "always()")
 JENKINS_STEP = re.compile(
@@ -38,6 +38,7 @@ class Pipeline:
     def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
         name = arguments[0]
         shared = _conditions(self.document) | _conditions(table(self.document, "workflow"))
+        shared |= limit(*(f"`{key}: none`" for key in ("trigger", "pr") if self.document.get(key) == "none"))
         return list(self._walk(self.jobs[name], name in SCRIPT_KEYS, shared, _variables(self.document)))
 
     def _walk(self, value: Any, is_script: bool, terms: Terms, variables: Variables) -> Iterator[Step]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import fnmatch
 import itertools
 import posixpath
 import re
 import shlex
-from fnmatch import fnmatchcase
 from typing import Any
 
 from freezegate.weakening.harness.files import TOP, Files, as_list, table
@@ -48,6 +48,11 @@ class Tox:
         declared = [name.removeprefix("testenv:") for name in self.sections if name.startswith("testenv:")]
         self.names = list(dict.fromkeys(self.default + declared))
         self.entries = {"": [], **{name: ["-e", name] for name in self.names}}
+        # tox-gh-actions and tox-gh choose by the interpreter, in lines such as `3.12: py312, lint`.
+        for line in self.sections.get("gh-actions", self.sections.get("gh", {})).get("python", "").splitlines():
+            version, *wanted = re.split(r"[\s:=,]+", line.strip())
+            chosen = [name for name in self.names if name in wanted or not set(wanted).isdisjoint(name.split("-"))]
+            self.entries[f"on {version}"] = ["-e", ",".join(chosen)] if chosen else ["--notest"]
 
     def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
         end = arguments.index("--") if "--" in arguments else len(arguments)
@@ -64,7 +69,10 @@ class Tox:
         names = [name for word in asked for name in self._matching(word)] or self.default
         if "-f" in flags:
             wanted = [UNKNOWN.sub("*", factor) for word in flags.pop("-f") for factor in word.split("-")]
-            names = [one for one in self.names if all(any(fnmatchcase(f, w) for f in one.split("-")) for w in wanted)]
+            fits = {name: [bool(fnmatch.filter(name.split("-"), one)) for one in wanted] for name in self.names}
+            names = [name for name in fits if all(fits[name])]
+            if not names and "*" in "".join(wanted):  # a variable with several possible values
+                names = [name for name in fits if any(fits[name])]
         unknown = [" ".join([flag, *flags[flag]]) for flag in flags.keys() - HARMLESS_FLAGS]
         unknown += [f"-e {word}" for word in asked if UNKNOWN.fullmatch(word)]
         unknown += [f"{name}={variables[name]}" for name in ("TOX_SKIP_ENV", "TOX_OVERRIDE") if name in variables]
@@ -78,7 +86,7 @@ class Tox:
         pattern = UNKNOWN.sub("*", word)
         if pattern in ("*", "ALL"):
             return self.default
-        return [name for name in self.names if fnmatchcase(name, pattern)] or [pattern.replace("*", "")]
+        return fnmatch.filter(self.names, pattern) or [pattern.replace("*", "")]
 
     def _environment(self, name: str, passed: str, outer: Variables) -> list[Step]:
         own = self.sections.get(f"testenv:{name}", {})
