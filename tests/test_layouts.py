@@ -331,6 +331,21 @@ def test_a_new_test_gets_one_verdict_at_every_door_and_one_command_mends_it(empt
         pytest_in(empty, "app" if "app/pytest.ini" in files else "")
 
 
+@pytest.mark.parametrize(
+    ("name", "test", "path", "old"),
+    [
+        ("mixins", "tests/test_b.py::TestB::test_base", "tests/shared/checks.py", "== 1"),
+        ("bdd", "tests/test_cart.py::test_things_added", "tests/features/cart.feature", "holds 2"),
+    ],
+)
+def test_a_lock_holds_a_test_that_is_written_in_another_file(empty, name, test, path, old):
+    files = LAYOUTS[name][0]
+    adopt(empty, files)
+    empty.freezegate("lane", "add", test, code=0)
+    empty.land()
+    assert refused_at_each_door(empty, {path: files[path].replace(old, old + "0")}, "lock-mismatch") == {test}
+
+
 @pytest.mark.parametrize("name", ["monorepo", "mixins", "describe", "bdd", "doctests"])
 def test_a_test_that_the_target_has_is_not_anonymous(empty, name):
     files, starts = LAYOUTS[name]

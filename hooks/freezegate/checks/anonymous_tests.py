@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from freezegate.change.borrowers import borrowers
 from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, ERROR, WARNING, Finding
 from freezegate.change.snapshot import Snapshot
@@ -37,7 +38,7 @@ def check(change: Change) -> Iterator[Finding]:
         suspects += (test_id for test_id in change.suite.ids if test_id not in change.suite.repeats)
         yield from _unreadable(change)
     else:
-        suspects += (test_id for path in _borrowers(change) for test_id in ids_in(head, path))
+        suspects += (test_id for path in borrowers(change) for test_id in ids_in(head, path))
         suspects += _delisted(change)
     overlooked = []
     for test_id in _without_repeats(head, [one for one in dict.fromkeys(suspects) if not head.is_listed(one)]):
@@ -73,36 +74,6 @@ def _collects_otherwise(change: Change) -> bool:
     """Wider settings, or a new project, make tests of files that did not change."""
     folders = {folder_of(path) for path in change.paths if path.rpartition("/")[2] in LAYOUT_FILES}
     return any(change.base.layout.reach(folder) != change.head.layout.reach(folder) for folder in folders)
-
-
-def _borrowers(change: Change) -> list[str]:
-    """The files that may take a new test from a changed one: from a mixin, say, or from a feature file."""
-    words = set()
-    for path in change.test_side:
-        if path.endswith(".feature"):
-            words.add("pytest_bdd")
-        elif path.endswith(".py") and change.base.tree.entry(path) and (offered := _on_offer(change.head, path)):
-            gained = {name for name, _ in offered - _on_offer(change.base, path)}
-            if gained:
-                words |= {
-                    *gained,
-                    path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")[2] + " import *",
-                }
-    found: list[str] = []
-    pending = words
-    while pending:  # a class that inherits the new test passes it on
-        paths = change.head.tree.search(pending, change.head.layout.globs)
-        paths = [path for path in paths if path not in found and change.head.layout.is_test_side(path)]
-        found += paths
-        pending = {name for path in paths for name, _ in _on_offer(change.head, path) - _on_offer(change.base, path)}
-    return found
-
-
-def _on_offer(snapshot: Snapshot, path: str) -> set[tuple[str, str]]:
-    from freezegate.languages.python.collect import on_offer
-
-    module = snapshot.modules.readable(path)
-    return on_offer(module, snapshot.modules, snapshot.tests_in(path).values()) if module else set()
 
 
 def _without_repeats(head: Snapshot, ids: list[str]) -> list[str]:

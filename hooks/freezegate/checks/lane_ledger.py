@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate import clock
+from freezegate.change.borrowers import borrowers
 from freezegate.change.change import Change
 from freezegate.change.finding import ERROR, WARNING, Finding
 from freezegate.change.snapshot import Snapshot
@@ -123,7 +124,8 @@ def _expiries(change: Change) -> Iterator[Finding]:
 
 def _locks(change: Change) -> Iterator[Finding]:
     head = change.head
-    rows = {row["name"]: row for path in change.paths for row in head.outline.rows_at(path)}
+    paths = [*change.paths, *borrowers(change)] if head.outline.counts["fixture"] else change.paths
+    rows = {row["name"]: row for path in paths for row in head.outline.rows_at(path)}
     if change.whole or change.adopting or change.base.ledger_error:
         rows = head.rows
     elif change.ledger_changed:

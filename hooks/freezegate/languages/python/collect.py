@@ -46,16 +46,16 @@ def repeats(tests: Iterable[Test], modules: Modules) -> set[str]:
     return found
 
 
-def on_offer(module: Module, modules: Modules, tests: Iterable[Test]) -> set[tuple[str, str]]:
-    """What another file could import or inherit as a test with no lane here: (top-level name, method or base)."""
+def on_offer(module: Module, modules: Modules, tests: Iterable[Test]) -> set[tuple[str, ...]]:
+    """What another file could import or inherit as a test with no lane here: each starts with a top-level name."""
     collector = _Collector(module, modules)
     laned = {test.function for test in tests if _is_at_home(test)} if modules.layout.holds_tests(module.path) else set()
-    found = set()
+    found: set[tuple[str, ...]] = set()
     for name, value in module.top.names.items():
         members = collector.members(value) if isinstance(value, Scope) else {name: value}
         for method, function in members.items():
             if isinstance(function, Function) and function not in laned and collector.may_be_a_test(method):
-                found.add((name, method))
+                found.add((name, method, function.written))
         if isinstance(value, Scope) and laned.isdisjoint(members.values()):
             found |= {(name, base) for base in modules.lineage(value) if isinstance(base, str) and "Test" in base}
     return found

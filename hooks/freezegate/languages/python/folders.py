@@ -17,6 +17,14 @@ def parent_of(folder: str) -> str:
     return folder_of(folder[:-1])
 
 
+def above(folder: str) -> list[str]:
+    """The folder, then each one around it."""
+    found = [folder]
+    while found[-1]:
+        found.append(parent_of(found[-1]))
+    return found
+
+
 class Folders:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
