@@ -363,6 +363,31 @@ def test_a_test_that_the_target_has_is_not_anonymous(empty, name):
     empty.push(code=0)
 
 
+BDD = {
+    "tests/conftest.py": "from pytest_bdd import given, parsers, then\n" + STEPS[STEPS.index("@given") :],
+    "tests/test_cart.py": "from pytest_bdd import scenarios\nscenarios('features')\n",
+    "tests/features/cart.feature": FEATURE,
+}
+
+
+@pytest.mark.parametrize(
+    ("files", "edit", "lost"),
+    [
+        (MONOREPO, {"libs/store/tests/test_a.py": None}, "libs/store/tests/test_a.py::test_put"),
+        (MONOREPO, {"tests/test_a.py": "", "other/tests/test_a.py": PLAIN}, "tests/test_a.py::test_it"),
+        (DJANGO, {"blog/tests.py": DJANGO["blog/tests.py"].replace("(test.SimpleTestCase)", "")}, "blog/tests.py::Slugs::test_it"),
+        (DJANGO, {"shop/testprices.py": None, "shop/prices_test.py": CASE}, "shop/testprices.py::Slugs::test_it"),
+        (MIXINS, {"tests/test_a.py": "class TestA: pass\n"}, "tests/test_a.py::TestA::test_base"),
+        (LAYOUTS["describe"][0], {"tests/test_cart.py": None}, "tests/test_cart.py::describe_cart::starts_empty"),
+        (BDD, {"tests/test_cart.py": None}, "tests/test_cart.py::test_things_added"),
+    ],
+    ids=["package", "out-of-testpaths", "no-test-case", "out-of-django", "no-mixin", "describe", "scenarios"],
+)  # fmt: skip
+def test_a_test_that_stops_running_is_refused_at_every_door(empty, files, edit, lost):
+    adopt_before_they_were_seen(empty, files)
+    assert lost in refused_at_each_door(empty, edit, "lost")
+
+
 def test_only_a_test_that_the_target_has_gets_a_free_line(empty):
     adopt_before_they_were_seen(empty, DJANGO | {"shop/tests_broken.py": CASE + "def ("})
     old, new, absent = (f"shop/testprices.py::Slugs::test_{name}" for name in ("it", "more", "absent"))

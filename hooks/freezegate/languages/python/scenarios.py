@@ -46,7 +46,7 @@ def generated(module: Module, layout: Layout) -> dict[str, Function]:
             if (path, scenario.title) not in bound:
                 bound.add((path, scenario.title))
                 name = next(one for one in _names(scenario.title) if one not in found and one not in module.top.names)
-                found[name] = _function(path, scenario)
+                found[name] = _function(module, scenario)
     return found
 
 
@@ -118,8 +118,11 @@ def _parse(text: str) -> list[Scenario]:
     return found
 
 
-def _function(path: str, scenario: Scenario) -> Function:
+def _function(module: Module, scenario: Scenario) -> Function:
+    """It counts as written in the file that calls `scenarios`."""
     marks = "".join(f"@tag({tag!r})\n" for tag in scenario.tags)
     body = "".join(f"    {statement}\n" for statement in scenario.statements or ["pass"])
-    module = Module(Source(f"\n{marks}def scenario():\n{body}".encode(), path))
-    return next(iter(module.functions.values()))
+    written = Module(Source(f"\n{marks}def scenario():\n{body}".encode(), module.path))
+    function = next(iter(written.functions.values()))
+    function.owner = module.top
+    return function
