@@ -49,6 +49,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
         for finding in _settings(change, comparison, folder, paths):
             reported = True
             yield finding
+    succession = Succession(change, before, after)
     # Ways that lose the same by the same file share a finding. It names the one that is in that file.
     alike: dict[tuple[str, str], tuple[Finding, list[Key]]] = {}
     for way in sorted(before.values(), key=lambda way: (way.path not in change.paths, way.is_ci, not way.key.name)):
@@ -56,7 +57,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
         if reported and way.key in after:  # an unchanged command has lost what the settings have
             same = after[way.key].runs
             olds = [old for old in olds if old.run not in same or not old.named_files.isdisjoint(change.paths)]
-        heirs = _heirs(change, way, before, after) if olds else []
+        heirs = succession.heirs(way) if olds else []
         for old in olds:
             if found := comparison.shortfall(old, heirs):
                 finding = _command_finding(change, way, after, old, *found)
@@ -79,19 +80,32 @@ def _read(project: Project, runs: Iterable[Run]) -> list[Reading]:
     return readings
 
 
-def _heirs(change: Change, way: Way, before: dict[Key, Way], after: dict[Key, Way]) -> list[Reading]:
-    """The runs that may stand for those of a way. Nobody types a job's name, so CI's runs are free to move."""
-    base, head = project_of(change.base), project_of(change.head)
-    is_gone = way.key not in after
-    heirs = [] if is_gone else _read(head, after[way.key].runs)
-    if not is_gone and (not way.is_ci or after[way.key].runs == way.runs):
-        return heirs
-    for other in after.values():
-        if other.is_ci or not way.is_ci:
-            is_beside = is_gone and (way.is_ci or not way.is_usual or other.key[:2] == way.key[:2])
-            earlier = _read(base, before[other.key].runs) if other.key in before and not is_beside else []
-            heirs += [new for new in _read(head, other.runs) if all(new.facts != old.facts for old in earlier)]
-    return list(dict.fromkeys(heirs))
+class Succession:
+    """Which runs of the head may stand for those of a way. Nobody types a job's name, so CI's are free to move."""
+
+    def __init__(self, change: Change, before: dict[Key, Way], after: dict[Key, Way]) -> None:
+        self.base, self.head = project_of(change.base), project_of(change.head)
+        self.before, self.after = before, after
+        self._pools: dict[object, list[Reading]] = {}
+
+    def heirs(self, way: Way) -> list[Reading]:
+        is_gone = way.key not in self.after
+        own = [] if is_gone else _read(self.head, self.after[way.key].runs)
+        if not is_gone and (not way.is_ci or self.after[way.key].runs == way.runs):
+            return own
+        kind = (way.is_ci, is_gone, way.is_usual, way.key[:2])
+        if kind not in self._pools:
+            self._pools[kind] = list(dict.fromkeys(self._elsewhere(way, is_gone)))
+        return own + self._pools[kind]
+
+    def _elsewhere(self, way: Way, is_gone: bool) -> Iterator[Reading]:
+        """The runs that other ways gained. For a way that is gone, also those that its neighbours had."""
+        for other in self.after.values():
+            if other.is_ci or not way.is_ci:
+                is_beside = is_gone and (way.is_ci or not way.is_usual or other.key[:2] == way.key[:2])
+                had = self.before[other.key].runs if other.key in self.before and not is_beside else ()
+                known = {old.facts for old in _read(self.base, had)}
+                yield from (new for new in _read(self.head, other.runs) if new.facts not in known)
 
 
 def _settings(change: Change, comparison: Comparison, folder: str, paths: list[str]) -> Iterator[Finding]:
@@ -101,8 +115,11 @@ def _settings(change: Change, comparison: Comparison, folder: str, paths: list[s
         return
     own = [path for path in paths if posixpath.dirname(path) == folder] or list(change.paths)
     for run in _plain_runs(folder):
-        old = next(iter(_read(base, [run])), None)
-        if not old or (folder and old.is_pytest and not any(map(old.picks_file, base.files.paths))):
+        readable = _read(base, [run])
+        if not readable and not _read(head, [run]):
+            continue
+        old = readable[0] if readable else Reading(base.files, run, has_settings=False)
+        if folder and old.is_pytest and not any(map(old.picks_file, base.files.paths)):
             continue
         head.files.read = set()
         try:

@@ -18,7 +18,8 @@ HINTS = (b"pytest", b"PYTEST_", b"unittest", b"sys.argv", b"_called_from_test")
 DETECTION = rb"""(?x)
       ["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)                   # os.environ["PYTEST_CURRENT_TEST"]
     | ["'](?:_?pytest|unittest)["']\ +(?:not\ +)?in\b                    # "pytest" in sys.modules
-    | (?:modules\.get\(|modules\[|swith\(|==\ *)["']_?pytest["']         # sys.modules.get("pytest")
+    | modules(?:\.get\(|\[) ["']_?pytest["']                             # sys.modules.get("pytest")
+    | sys\.argv .{0,40} ["']py\.?test["']                                # sys.argv[0].endswith("pytest")
     | ["']test["']\ +(?:not\ +)?in\ +sys\.argv                           # "test" in sys.argv
     | _called_from_test                                                  # the flag that pytest's manual suggests
 """

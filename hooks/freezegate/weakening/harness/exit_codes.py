@@ -2,7 +2,24 @@
 
 from __future__ import annotations
 
+import re
+
 from freezegate.weakening.harness.shell import Node
+
+EXIT = re.compile(r"\b(?:exit|return) \"?\$\{?(\w+)")  # exit $status
+ASSIGNED = re.compile(r"\b(\w+)=\"?(\$\?|\d+)")  # status=$?  failed=1
+
+
+def returned_by(script: str) -> set[str]:
+    """The variables that a script exits with, unless it can still succeed once one of them holds a failure."""
+    holding: set[str] = set()
+    cleared: set[str] = set()
+    for name, value in ASSIGNED.findall(script):
+        if value != "0":
+            holding.add(name)
+        elif name in holding:
+            cleared.add(name)
+    return set() if "exit 0" in script.partition("=$?")[2] else set(EXIT.findall(script)) - cleared
 
 
 def fails(nodes: list[Node]) -> bool:
@@ -12,7 +29,11 @@ def fails(nodes: list[Node]) -> bool:
     program, *rest = nodes[-1].words
     if program in ("exit", "return") and rest in ([], ["$?"]):
         return len(nodes) == 1
-    return program in ("exit", "return") and rest != ["0"]
+    status = "".join(rest).strip('"${}')
+    is_kept = any(node.words == [f"{status}=$?"] for node in nodes[:1])
+    return program in ("exit", "return") and (
+        is_kept or (status.isdecimal() and len(status) < 4 and int(status) % 256 > 0)
+    )
 
 
 def carried(nodes: list[Node], options: set[str], is_last: bool, returned: set[str]) -> list[bool]:

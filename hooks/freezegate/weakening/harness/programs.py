@@ -32,6 +32,19 @@ WRAPPERS = """python py pypy uv uvx pipx poetry pipenv pdm hatch pixi rye conda 
     run exec env time timeout nice sudo command xvfb-run coverage sh bash zsh source .""".split()  # noqa: SIM905
 # After one of these options of a wrapper, `pytest` or `tox` is a package or a group.
 NAMING = ("--with", "-w", "--from", "--spec", "--group", "--only-group", "--no-group", "--extra", "--package", "--name")
+# These options of a wrapper take no value, so a program follows them.
+SWITCHES = (
+    "-m",
+    "--",
+    "--locked",
+    "--frozen",
+    "--no-sync",
+    "--all-extras",
+    "--all-groups",
+    "--isolated",
+    "--dev",
+    "-q",
+)
 # These run no test and alter none, whatever files and programs they name.
 BYSTANDERS = """echo printf cat ls cd pushd mkdir test [ [[ grep which type head tail wc diff du chmod pip pip3 install
     add sync uninstall download show pip-compile ruff black isort flake8 pylint mypy pyright ty pyrefly bandit codespell
@@ -58,7 +71,7 @@ def prefix_of(words: list[str]) -> Prefix:
     found = Prefix([], [])
     program = ""
     for previous, word in zip(["", *words], words, strict=False):
-        is_value = previous.startswith("-") and "=" not in previous and previous not in ("-m", "--")
+        is_value = previous.startswith("-") and "=" not in previous and previous not in SWITCHES
         if name_of(word) in WRAPPERS and not (is_value and previous in NAMING):
             program = program if word == "run" else name_of(word)
             found.options.extend([f"--{RECORDED}"] if word == "coverage" else [])

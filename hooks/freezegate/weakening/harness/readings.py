@@ -35,7 +35,7 @@ class Place(NamedTuple):
 class Reading:
     """Raises Invalid."""
 
-    def __init__(self, files: Files, run: Run) -> None:
+    def __init__(self, files: Files, run: Run, *, has_settings: bool = True) -> None:
         self.files, self.run = files, run
         self.variables = dict(run.variables)
         self.terms: Terms = run.terms
@@ -52,11 +52,11 @@ class Reading:
         self.picks_files = self.is_pytest or run.runner in UNITTESTS
         self._filters = self.variables.get("PYTHONWARNINGS", "").split(",")
         self._rcfile = self.variables.get("COVERAGE_RCFILE", "")
-        if self.is_pytest:
+        if self.is_pytest and has_settings:
             self._read_settings()
         self._read_words()
         self.terms |= options.warning_terms(list(filter(None, self._filters)))
-        if run.runner == "coverage report" or self._rcfile or self.terms >= coverage.MEASURED:
+        if has_settings and (run.runner == "coverage report" or self._rcfile or self.terms >= coverage.MEASURED):
             self.named_files.update([joined(run.folder, self._rcfile)])
             given = {term.name for term in self.terms if term.kind in (FLOOR, ONLY)}
             configured = coverage.configured(files, run.folder, self._rcfile)
@@ -234,7 +234,7 @@ class Reading:
         unwritten = [term for term in self.terms if term in self.run.terms or term.name.startswith(coverage.PREFIX)]
         parts += [str(term) for term in unwritten if term not in other.terms]
         parts += [f"in {self.run.folder}"] if self.run.folder not in ("", other.run.folder) else []
-        return "; ".join([str(self), *sorted(parts)])
+        return "; ".join([str(self), *sorted(set(parts))])
 
 
 def in_force(files: Files, folder: str, major: int, chosen: list[str]) -> tuple[str, dict[str, list[str]]]:

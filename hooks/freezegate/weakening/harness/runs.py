@@ -30,7 +30,6 @@ VARIABLE = re.compile(
     re.VERBOSE,
 )
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)  # NAME=value  NAME+=value
-RETURNED = re.compile(r"\b(?:exit|return) \"?\$\{?(\w+)")  # exit $status
 OWN_CODE = "other code in "  # starts the name of the term for a runner that the project wrote
 MOST_COMMANDS = 100_000
 MOST_CALLS = 32  # one inside another
@@ -113,7 +112,7 @@ class Walk:
         return exact(f"{OWN_CODE}{path} ({digest(ast.unparse(tree))[:8]})")
 
     def _script(self, text: str, scope: Scope) -> None:
-        scope.returned |= set(RETURNED.findall(text))
+        scope.returned |= exit_codes.returned_by(text)
         self._block(shell.parse(text), scope, NONE, is_last=True)
 
     def _block(self, nodes: list[Node], scope: Scope, terms: Terms, *, is_last: bool) -> None:
@@ -141,14 +140,7 @@ class Walk:
         elif node.kind == "function":
             scope.functions[node.words[0]] = node.body
         elif node.kind == "case":
-            subject = " ".join(self._expanded(node.words[0], scope))
-            for arm in node.body:
-                if not subject or "$" in subject:
-                    guard = limit(f"the condition `case {node.words[0]} in {'|'.join(arm.words)}`")
-                    self._block(arm.body, replace(scope, variables={**scope.variables}), terms | guard, is_last=counts)
-                    continue
-                if any(fnmatchcase(subject, pattern.strip("'\"")) for pattern in arm.words):
-                    return self._block(arm.body, scope, terms, is_last=counts)
+            self._case(node, scope, terms, counts)
         elif node.kind == "for" and node.test and node.test[0].words[1:2] == ["in"]:
             name, _, *items = node.test[0].words
             for item in [word for raw in items for word in self._expanded(raw, scope)]:
@@ -164,6 +156,19 @@ class Walk:
         else:
             inner = replace(scope, variables={**scope.variables}, options={*scope.options})
             self._block(node.body, inner if node.kind == "(" else scope, terms, is_last=counts)
+
+    def _case(self, node: Node, scope: Scope, terms: Terms, counts: bool) -> None:
+        """The arm that fits; or every arm, if the word is only known at run time."""
+        subject = " ".join(self._expanded(node.words[0], scope))
+        before = replace(scope)
+        for arm in node.body:
+            if not subject or "$" in subject:
+                inner = replace(before)
+                condition = limit(f"the condition `case {node.words[0]} in {'|'.join(arm.words)}`")
+                self._block(arm.body, inner, terms | condition, is_last=counts)
+                scope.terms |= inner.terms
+            elif any(fnmatchcase(subject, pattern.strip("'\"")) for pattern in arm.words):
+                return self._block(arm.body, scope, terms, is_last=counts)
 
     def _expanded(self, word: str, scope: Scope) -> list[str]:
         def value(found: re.Match[str]) -> str:
@@ -219,8 +224,9 @@ class Walk:
         elif program == "echo" and "GITHUB_ENV" in words[-1]:
             _assign(rest[:1], self._lasting, scope.is_conditional)
         elif program in scope.functions and program not in scope.calls:
-            inner = replace(scope, arguments=rest, calls=(*scope.calls, program), terms=scope.terms)
+            inner = replace(scope, arguments=rest, calls=(*scope.calls, program))
             self._block(scope.functions[program], inner, terms, is_last=True)
+            scope.terms |= {term for term in inner.terms if not term.name.startswith("`return")}
         elif program in ("source", ".") and rest and self.files.tree.entry(joined(scope.folder, rest[0])):
             if rest[0] not in scope.calls:
                 scope.calls += (rest[0],)
@@ -250,7 +256,7 @@ class Walk:
                 continue
             is_value = bool(before) and before[-1] in programs.NAMING
             if name in programs.BYSTANDERS and not is_value and not ("/" in word and self._kind(word, scope)):
-                if not before or not before[-1].startswith("-") or before[-1] == "-m":
+                if not before or not before[-1].startswith("-") or before[-1] in programs.SWITCHES:
                     return False
             elif not is_value:
                 prefix = programs.prefix_of(before)
@@ -371,7 +377,9 @@ def _is_redirection(*words: str) -> bool:
 
 
 def _is_talk(statement: ast.stmt) -> bool:
-    """A docstring, or a call of print."""
+    """A docstring, a call of print, or an import from `__future__`."""
+    if isinstance(statement, ast.ImportFrom):
+        return statement.module == "__future__"
     if not isinstance(statement, ast.Expr):
         return False
     return isinstance(statement.value, ast.Constant) or ast.unparse(statement).startswith("print(")

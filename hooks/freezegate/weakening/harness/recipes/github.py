@@ -109,6 +109,8 @@ class Workflow:
             keys = table(self.document, "defaults", "run") | table(job, "defaults", "run") | step
             shell = str(keys.get("shell", "bash -e {0}")).replace("{0}", "").split()
             flags = "-eo pipefail" if keys.get("shell") in ("bash", "sh", "pwsh") else shlex.join(shell[1:])
+            if shell[:1] not in (["bash"], ["sh"], ["pwsh"], ["cmd"], ["powershell"]):
+                terms |= limit(f"the shell `{' '.join(shell)}`")
             action, given = str(step.get("uses", "")), table(step, "with")
             text = _filled(step.get("run", ""), known)
             if action.startswith("./"):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from freezegate.weakening.harness.files import TOP, Files, joined
-from freezegate.weakening.harness.recipes.model import Step, Variables, bounded
+from freezegate.weakening.harness.recipes.model import Step, Variables, bounded, filled
 from freezegate.weakening.harness.shell import words_of
 from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, limit
 
@@ -110,8 +110,7 @@ class Make:
         def value(found: re.Match[str]) -> str:
             return variables.get(found[1], "") if found[1] else found[0]
 
-        for _ in range(10):
-            text = bounded(self.reference.sub(value, text))
+        text = filled(self.reference, value, text)
         return text if keep else text.replace("$$", "$")
 
     def steps(self, arguments: list[str], variables: Variables) -> list[Step]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple, Protocol
 
@@ -30,6 +31,15 @@ class Book(Protocol):
 
     def steps(self, arguments: list[str], variables: Variables) -> list[Step]:
         """What the tool does when it is called so."""
+
+
+def filled(pattern: re.Pattern[str], value: Callable[[re.Match[str]], str], text: str) -> str:
+    """The text with its variables filled in, and those in their values."""
+    for _ in range(10):
+        text, earlier = bounded(pattern.sub(value, text)), text
+        if text == earlier:
+            break
+    return text
 
 
 def bounded(text: str) -> str:

@@ -10,7 +10,7 @@ import shlex
 from typing import Any
 
 from freezegate.weakening.harness.files import TOP, Files, as_list, table
-from freezegate.weakening.harness.recipes.model import Step, Variables, bounded
+from freezegate.weakening.harness.recipes.model import Step, Variables, filled
 from freezegate.weakening.harness.shell import words_of
 from freezegate.weakening.harness.terms import IGNORED, NONE, limit
 
@@ -23,7 +23,7 @@ HARMLESS_FLAGS = {
     *("--parallel-live", "--installpkg", "--skip-pkg-install", "--develop", "--result-json", "--workdir", "--discover"),
     *("-s", "--skip-missing-interpreters", "--runner"),
 }
-MOST_NAMES = 2000
+MOST_NAMES = 256  # from one pattern
 
 
 class Tox:
@@ -114,9 +114,7 @@ class Tox:
             return {**known, "envpython": "python"}.get(key.replace("_", ""), "$" + key.replace("_", ""))
 
         def lines(key: str) -> list[str]:
-            text = chosen(keys.get(key, "")).replace("[]", "{posargs}")
-            for _ in range(10):
-                text = bounded(SUBSTITUTION.sub(substitute, text))
+            text = filled(SUBSTITUTION, substitute, chosen(keys.get(key, "")).replace("[]", "{posargs}"))
             return [line.strip() for line in text.split("\n") if line.strip()]
 
         variables |= {line.partition("=")[0].strip(): line.partition("=")[2].strip() for line in lines("setenv")}
