@@ -111,4 +111,4 @@ TAKES = "takes"  # it changes what it is given, and has a result too
 PATCHES = "patches"  # it can change anything
 ASSERTS = "asserts"
 # The names that a library function may use.
-SKIP, NEAR, RAISES, PLAIN_BLOCK = "__skip__", "__near__", "__raises__", "__block__"
+SKIP, NEAR, RAISES, WARNS, PLAIN_BLOCK = "__skip__", "__near__", "__raises__", "__warns__", "__block__"

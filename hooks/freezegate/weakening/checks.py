@@ -8,7 +8,7 @@ from functools import cached_property
 
 from freezegate.languages.expansion import folding
 from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, ON_IMPORT, Mute, Run, Step
-from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, Value, objects, owner_of
+from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, Value, objects, owner_of, within
 from freezegate.weakening.harness.selection import Place
 
 ANSWERS = ("==", "is", "true", "false")  # two such claims about one call contradict each other unless they are equal
@@ -28,7 +28,7 @@ class Checks:
         rest = [step for step in self.effects if step.is_own and step.time > last]
         if last == ON_IMPORT and not rest:
             rest = [step for step in self.steps if step.is_own and step.is_statement and step.kind != CHECK]
-        return self.made + rest
+        return sorted(self.made + rest, key=lambda step: not step.is_own)
 
     @cached_property
     def by_shape(self) -> dict[int, list[Step]]:
@@ -36,6 +36,10 @@ class Checks:
         for step in self.steps:
             found.setdefault(step.value.shape, []).append(step)
         return found
+
+    @cached_property
+    def strings(self) -> set[str]:
+        return strings(self.steps)
 
     def objects(self, step: Step) -> set[Value]:
         if step not in self._objects:
@@ -99,6 +103,22 @@ def precedes(step: Step, check: Step) -> bool:
 
 def receiver_of(step: Step) -> Value:
     return owner_of(step.value.parts[0]) if step.value.parts else step.value
+
+
+def strings(steps: list[Step]) -> set[str]:
+    values = within((step.value for step in steps), only_objects=False)
+    return {value.held for value in values if isinstance(value.held, str)}
+
+
+def registration(step: Step) -> tuple[int, str] | None:
+    """The method and the key of a decorator such as `@app.route("/a")`."""
+    if step.is_ambient or step.value.kind != "call" or len(step.value.parts) != 2:
+        return None
+    decorator, function = step.value.parts
+    if decorator.kind != "call" or not any(one.kind == "function" for one in (function, *function.parts)):
+        return None
+    key = decorator.parts[1].held if decorator.parts[1:] else None
+    return (decorator.parts[0].shape, key) if isinstance(key, str) else None
 
 
 def escapes(step: Step) -> list[Mute]:

@@ -99,22 +99,21 @@ class Comparison:
 
     def _respelled(self, old: Test, was: Vocabulary, new: Test, now: Vocabulary, outcome: Outcome) -> Outcome:
         """Once more, with the names that mean the same, and then with all that the product's diff explains."""
-        path, unchanged = old.module.path, Respelling({}, {}, {})
-        if same := self._product.same_things(path, was, now):
-            outcome = self._under(old, Respelling(same, {}, {}), new, unchanged)
+        path = old.module.path
+        same = self._product.same_things(path, was, now)
+        if same:
+            outcome = self._under(old, new, [same])
         if outcome.fate and (explained := self._product.explanations(path, was, now)):
-            followed = self._under(old, explained[0], new, explained[1])
-            if not followed.fate:
-                return followed._replace(
-                    fate=outcome.fate._replace(kind=FOLLOWED, message="follows the product's change")
-                )
-            return followed
+            followed = self._under(old, new, [explained, same] if same else [explained])
+            fate = followed.fate or outcome.fate._replace(kind=FOLLOWED, message="follows the product's change")
+            return followed._replace(fate=fate)
         return outcome
 
-    def _under(self, old: Test, ours: Respelling, new: Test, theirs: Respelling) -> Outcome:
+    def _under(self, old: Test, new: Test, respellings: list[tuple[Respelling, Respelling]]) -> Outcome:
         runs, new_runs = self._change.base.python.expand(old).runs(), self._change.head.python.expand(new).runs()
-        ours.apply(runs)
-        theirs.apply(new_runs)
+        for ours, theirs in respellings:
+            ours.apply(runs)
+            theirs.apply(new_runs)
         search, pools = self._search(old, runs), [Pool(_checks(new_runs, new)), self._pool]
         for pool in pools:
             search.look_in(pool)

@@ -51,30 +51,24 @@ def _of_a_twin(
     found, was, test = kept.difference(old, new), shown.claim(old.claim), new.run.place.id
     if not found:
         return Fate(
-            LOST, why_not(old.run.place, new.run.place) or "a check is made less often", _lines(was, f"in {test}"), test
+            LOST, why_not(old.run.place, new.run.place) or "a check is made less often", shown.lines(was, f"in {test}"), test
         )
     if found.escape is not None:
         when = " and ".join(map(shown.value, found.escape))
-        return Fate(
-            LOST,
-            "a check is muted",
-            (f"was: {shown.beside(was, '')[0]}", f"now: does not count{when and ' if '}{when:.110}"),
-            test,
-        )
-    if found.before and found.after:
-        before, after = map(shown.value, shown.first_difference(found.before, found.after))
-    else:
-        before, after = (shown.value(step) if step else "(no such step)" for step in (found.before, found.after))
+        return Fate(LOST, "a check is muted", shown.lines(was, f"does not count{when and ' if '}{when}"), test)
+    sides = ((found.before, found.after), (found.after, found.before))
+    before, after = (shown.value(step, other) if step else "(no such step)" for step, other in sides)
     if not found.before and not found.after:
         before, after = was, "the same, in another order or on other objects"
-    return Fate(CHANGED, f"the set-up of `{was:.60}` is changed", _lines(before, after), test)
+    return Fate(CHANGED, f"the set-up of `{shown.cut(was, width=60)}` is changed", shown.lines(before, after), test)
 
 
 def _of_a_successor(old: Side, spare: list[Side]) -> Fate:
     """The new check that is most like the old one takes its place."""
-    if not spare:
-        return Fate(LOST, "a check is removed", _lines(shown.claim(old.claim), "(none)"))
-    new = max(spare[:200], key=lambda new: _likeness(old.claim, new.claim))
+    likely = [new for new in spare[:200] if new.step.is_own == old.step.is_own or new.claim.subject.shape == old.claim.subject.shape]
+    if not likely:
+        return Fate(LOST, "a check is removed", shown.lines(shown.claim(old.claim), "(none)"))
+    new = max(likely, key=lambda new: _likeness(old.claim, new.claim))
     spare.remove(new)
     lines, test = _both(old.claim, new.claim), new.run.place.id
     if folding.literal(new.claim.subject) is not folding.UNKNOWN and old.claim.subject.kind != new.claim.subject.kind:
@@ -117,13 +111,4 @@ def _likeness(old: Claim, new: Claim) -> tuple[bool, ...]:
 
 
 def _both(old: Claim, new: Claim) -> tuple[str, ...]:
-    was, now = shown.claim(old), shown.claim(new)
-    if was == now:
-        pair = (old.subject, new.subject) if old.subject.shape != new.subject.shape else (old.expected, new.expected)
-        was, now = map(shown.value, shown.first_difference(*pair))
-    return _lines(was, now)
-
-
-def _lines(was: str, now: str) -> tuple[str, ...]:
-    was, now = shown.beside(was, now)
-    return f"was: {was}", f"now: {now}"
+    return shown.lines(shown.claim(old, new), shown.claim(new, old))

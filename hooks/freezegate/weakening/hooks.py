@@ -36,5 +36,4 @@ def _first_change(change: Change, path: str) -> tuple[str, ...]:
     removed = next((act for key, act in before.items() if key not in after and not act.may_go), None)
     if not added and not removed:
         return ()
-    was, now = shown.beside(*(act.text() if act else "(none)" for act in (removed, added)))
-    return f"was: {was}", f"now: {now}"
+    return shown.lines(*(act.text() if act else "(none)" for act in (removed, added)))

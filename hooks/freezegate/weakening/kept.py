@@ -10,7 +10,7 @@ from freezegate.languages.expansion.claims import Claim
 from freezegate.languages.expansion.names import TooLarge
 from freezegate.languages.expansion.trace import CALL, Mute, Step
 from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, TIMELESS, Value, objects
-from freezegate.weakening.checks import Checks, escapes, precedes
+from freezegate.weakening.checks import Checks, escapes, precedes, registration, strings
 
 
 class Side(NamedTuple):
@@ -38,6 +38,8 @@ def difference(old: Side, new: Side) -> Difference | None:
         covering = next((way for way in known if all(one.shape in conditions for one in way)), None)
         if covering is None:
             return Difference(escape)
+        known.remove(covering)
+        known.append(covering)  # so that two which are written alike meet their own twins
         ours += covering
         theirs += (conditions[one.shape] for one in covering)
     for call, is_needed in old.run.calls_behind(old.step):
@@ -55,6 +57,7 @@ def _in_the_set_up(old: Side, ours: list[Value], new: Side, theirs: list[Value])
     acts = {step.value.shape for _, step in earlier}
     unexplained = {step.value.shape for run, step in earlier if step in run.unexplained}
     before, after = _set_up(old, ours, acts, unexplained), _set_up(new, theirs, acts, unexplained)
+    after = [step for step in after if not _is_for_a_new_check(step, old, before, new)]
     for at in range(max(len(before), len(after))):
         one, other = (steps[at] if at < len(steps) else None for steps in (before, after))
         if not one or not other or _shapes(one) != _shapes(other):
@@ -63,6 +66,15 @@ def _in_the_set_up(old: Side, ours: list[Value], new: Side, theirs: list[Value])
             was, now = (None if is_inserted else one), (None if is_removed else other)
             return Difference(None, was and _whole(was), now and _whole(now))
     return None if _wiring(old, ours, before) == _wiring(new, theirs, after) else Difference()
+
+
+def _is_for_a_new_check(step: Step, old: Side, before: list[Step], new: Side) -> bool:
+    """One more route beside the old ones: it is registered as they are, under a key that only new checks name."""
+    if step.value.shape in old.run.by_shape or not (added := registration(step)):
+        return False
+    method, key = added
+    has_a_sibling = any((known := registration(one)) and known[0] == method for one in before)
+    return has_a_sibling and key not in old.run.strings and any(key in strings([one]) for one in new.run.made)
 
 
 def _shapes(step: Step) -> list[int]:

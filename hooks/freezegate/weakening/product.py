@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -80,17 +81,19 @@ class Respelling(NamedTuple):
 class Product:
     def __init__(self, change: Change) -> None:
         self._change = change
+        self._shims: set[str] = set()
         self._renames: dict[str, set[str]] = {}
 
-    def same_things(self, path: str, old: Vocabulary, new: Vocabulary) -> dict[str, str]:
-        """Two imports of one thing, such as `shop.Cart` and `shop.cart.Cart`."""
+    def same_things(self, path: str, old: Vocabulary, new: Vocabulary) -> tuple[Respelling, Respelling] | None:
+        """Two imports of one thing, such as `shop.Cart` and `shop.cart.Cart`, both as its definition."""
         base, head = self._change.base.python, self._change.head.python
-        pairs = _with_the_same_ending(old, new)
-        return {
-            one: other
-            for one, other in pairs
-            if head.origin(path, other) in (base.origin(path, one), head.origin(path, one))
-        }
+        endings = Counter(name.rpartition(".")[2] for name in old.names | new.names)
+        twins = {name for name in old.names | new.names if endings[name.rpartition(".")[2]] > 1}
+        if not twins:
+            return None
+        before = {name: (head if head.defines(path, name) else base).origin(path, name) for name in twins & old.names}
+        after = {name: head.origin(path, name) for name in twins & new.names}
+        return Respelling(after | before, {}, {}), Respelling(after, {}, {})
 
     def explanations(self, path: str, old: Vocabulary, new: Vocabulary) -> tuple[Respelling, Respelling] | None:
         """For the old test and for the new one."""
@@ -104,12 +107,14 @@ class Product:
         }
         come = new.words - old.words
         gone = sorted(old.words - new.words)[:MOST_NAMES] if come else []
-        still_there = (
-            {word for name in old.names if head.defines(path, name) for word in name.split(".")[-1:]} if gone else set()
-        )
-        renamed = {
-            word: min(now) for word in gone if word not in still_there and (now := self._renamed_to(word) & come)
-        }
+        still_there = {name.rpartition(".")[2] for name in old.names - new.names if gone and head.defines(path, name)}
+        renamed = {}
+        for word in gone:
+            if (now := self._renamed_to(word) & come) and (word not in still_there or word in self._shims):
+                renamed[word] = min(now)
+        for name in old.names - new.names if renamed else ():  # a thing may get a new home along with its name
+            ending = renamed.get(name.rpartition(".")[2])
+            moved |= {name: other for other in new.names - old.names if other.rpartition(".")[2] == ending}
         dropped, added = {}, {}
         for name in sorted(new.called & {renamed.get(one, one) for one in old.called} - {""})[:MOST_NAMES]:
             was = next((one for one, now in renamed.items() if now == name), name)
@@ -118,7 +123,7 @@ class Product:
                 dropped[name], added[name] = _only_in(before, after), _only_in(after, before)
         if not (moved or renamed or added):
             return None
-        return Respelling(self.same_things(path, old, new) | moved, renamed, dropped), Respelling({}, {}, added)
+        return Respelling(moved, renamed, dropped), Respelling({}, {}, added)
 
     @cached_property
     def _files(self) -> dict[str, tuple[set[str], set[str]]]:
@@ -140,20 +145,23 @@ class Product:
         return found
 
     def _renamed_to(self, word: str) -> set[str]:
-        """The new words that stand where this one stood, if the files that lost it have it no more."""
+        """The new words that stand where this one stood. What is left of the old one must only lead to them."""
         if word not in self._renames:
-            paths, found = self._losing.get(word, []), set[str]()
-            if not any(word in words(_code(self._change.head, path)) for path in paths):
-                for path in paths:
-                    lost, gained = self._files[path]
-                    for line in (line for line in lost if word in line and len(line) < 500):
-                        pieces = re.split(
-                            rf"\b{re.escape(word)}\b",
-                            line.partition("(")[0] if word in line.partition("(")[0] else line,
-                        )
-                        pattern = re.compile(r"(\w+)".join(map(re.escape, pieces)))
-                        found |= {match[1] for one in gained if len(pieces) > 1 and (match := pattern.match(one))}
-                    found -= words(_code(self._change.base, path))
+            change, found = self._change, set[str]()
+            paths = self._losing.get(word, [])[:MOST_NAMES]
+            for path in paths:
+                lost, gained = self._files[path]
+                for line in (line for line in lost if word in line and len(line) < 500):
+                    opening = line.partition("(")[0]
+                    pieces = re.split(rf"\b{re.escape(word)}\b", opening if word in opening else line)
+                    pattern = re.compile(r"(\w+)".join(map(re.escape, pieces)))
+                    found |= {match[1] for one in gained if pieces[1:] and (match := pattern.match(one))}
+            for path in paths if found else ():
+                found -= words(_text(change.base, path))
+                left = change.head.python.definitions_of(path, word)
+                found = {new for new in found if all(new in words(text) for text in left)}
+                if left:
+                    self._shims.add(word)
             self._renames[word] = found
         return self._renames[word]
 
@@ -204,8 +212,3 @@ def _text(side: Snapshot, path: str) -> str:
         return (side.tree.read(path, limits.SOURCE) or b"").decode(errors="replace")
     except Invalid:
         return ""
-
-
-def _code(side: Snapshot, path: str) -> str:
-    """Without comments and docstrings, which may go on naming what is gone."""
-    return re.sub(r'(?s)""".*?"""|#[^\n]*', "", _text(side, path))

@@ -161,9 +161,7 @@ def _of_loose_code(change: Change, reach: Reach) -> Iterator[Finding]:
     base, head = change.base.python, change.head.python
     for path, stale in reach.stale.items():
         place, fate = Place(path, frozenset(), False), None
-        for name in base.loose_names(
-            path, stale, is_imported=path in reach.imported, is_gone=not change.head.tree.entry(path)
-        ):
+        for name in base.loose_names(path, stale, is_imported=path in reach.imported):
             try:
                 search = Search([Checks(base.expand_name(path, name), place)], lambda *_: True)
                 pool = Pool([Checks(head.expand_name(path, name), place)])

@@ -109,7 +109,7 @@ class Calls(Names):
                 found[parameter.name], placed = Value("tuple", None, tuple(map(self.term, placed))), []
             elif parameter.kind == "**":
                 pairs = (Value("tuple", None, (constant(key), self.term(value))) for key, value in named.items())
-                found[parameter.name], named = Value("dict", None, tuple(pairs)), {}
+                found[parameter.name], named = Value("dict", None, tuple(pairs), "arguments"), {}
             elif placed and not parameter.kind:
                 found[parameter.name] = placed.pop(0)
             elif parameter.name in named:
@@ -162,7 +162,7 @@ class Calls(Names):
         self.trace.is_kept = bool(function.name)
         arguments = dict(zip((one.name for one in code.parameters), closure.bound, strict=False))
         for number, parameter in enumerate(code.parameters[len(arguments) :]):
-            arguments[parameter.name] = Value("parameter", parameter.name if function.name else number)
+            arguments[parameter.name] = Value("parameter", parameter.name if function.name else f"argument {number}")
         defaults = [
             operator("default", arguments[one.name], self.term(self.default(closure, one)))
             for one in code.parameters
@@ -196,3 +196,9 @@ class Calls(Names):
             members |= value.held[1]
         held = (Value("keyword", name, (self.term(member),)) for name, member in members.items() if member)
         return Value("members", value.label, (*map(self.term, value.parts), *held), value)
+
+
+def _is_a_method(decorator: Value) -> bool:
+    """`app.route("/")` is one of `app`, with which it registers what it decorates."""
+    method = decorator.parts[0] if decorator.kind == "call" else decorator
+    return method.kind == "attribute" and owner_of(method).kind in OBJECTS

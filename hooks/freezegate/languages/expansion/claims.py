@@ -55,7 +55,7 @@ def _compared(sign: str, left: Value, right: Value) -> Iterator[Claim]:
 
 
 def _is_plain(value: Value) -> bool:
-    return value.kind == "constant" or callee_of(value) == NEAR
+    return callee_of(value) == NEAR or folding.literal(value) is not folding.UNKNOWN
 
 
 def _as_tolerance(sign: str, left: Value, right: Value) -> Claim | None:

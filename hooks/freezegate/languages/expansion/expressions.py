@@ -121,7 +121,7 @@ class Expressions(Calls):
         return Value("keyword", name, (self.term(value),))
 
     def _spread(self, sign: str, value: Value, placed: list[Value], named: list[Value]) -> None:
-        is_known = is_as_written(value) or (value.kind == "dict" and not value.parts and not value.is_exposed)
+        is_known = is_as_written(value)
         if is_known and sign == "*" and value.kind in ("list", "tuple"):
             placed += value.parts
         elif is_known and sign == "**" and all(isinstance(pair.parts[0].held, str) for pair in value.parts):

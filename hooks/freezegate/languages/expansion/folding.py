@@ -12,6 +12,7 @@ from freezegate import limits
 from freezegate.languages.expansion.values import (
     CONTAINERS,
     Value,
+    callee_of,
     constant,
     is_as_written,
     is_operator,
@@ -98,6 +99,8 @@ def all_of(conditions: tuple[Value, ...]) -> Value:
 def operated(sign: str, parts: tuple[Value, ...]) -> Value:
     if sign == "text":
         return _text(parts)
+    if sign == "format" and parts[1].held == "s:" and callee_of(parts[0]) in ("str", "repr") and len(parts[0].parts) == 2:
+        parts = (parts[0].parts[1], constant(callee_of(parts[0])[0] + ":"))
     if sign == "format" and parts[1].held in ("s:", "r:") and parts[0].kind == "constant":
         return constant(str(parts[0].held) if parts[1].held == "s:" else repr(parts[0].held))
     if sign in ARITHMETIC and all(part.kind == "constant" for part in parts):
@@ -179,6 +182,8 @@ def looped(value: Value) -> Value:
         rows = zip(*columns, strict=False)
     elif name == "itertools.product":
         rows = itertools.product(*columns)
+    elif name == "itertools.chain":
+        return Value("tuple", None, tuple(itertools.chain(*columns)))
     elif name in ("list", "tuple") and len(given) == 1:
         return given[0]
     kept = [Value("tuple", None, row) for row in itertools.islice(rows or (), limits.RUNS + 1)]

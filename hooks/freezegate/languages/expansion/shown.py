@@ -2,65 +2,95 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
+from freezegate.languages import model
 from freezegate.languages.expansion.claims import Claim
 from freezegate.languages.expansion.trace import RUNS
-from freezegate.languages.expansion.values import Value
+from freezegate.languages.expansion.values import Value, within
 
-WIDTH, DEPTH, ITEMS = 110, 7, 12
+WIDTH = 110
+MOST_VALUES = 300  # that are written out for one line
+SHORT = 24  # characters, past which a part that did not change is left out
+NAMES = {model.NEAR: "approx", model.RAISES: "raises", model.WARNS: "warns", model.SKIP: "skip"}
 BRACKETS = {"list": "[]", "tuple": "()", "set": "{}", "dict": "{}"}
 SENTENCES = {"true": "{0}", "false": "not {0}", "contains": "{1} in {0}", "lacks": "{1} not in {0}", RUNS: "{0}"}
 SENTENCES["meets"] = "{0} {1}"
 
 
-def claim(one: Claim) -> str:
-    return SENTENCES.get(one.relation, "{0} {2} {1}").format(value(one.subject), value(one.expected), one.relation)
+def claim(one: Claim, other: Claim | None = None) -> str:
+    """With the test's own variables. Beside another, the parts that only this one has are written out."""
+    writer = _Writer(_only_in(one[1:], other[1:]) if other else ())
+    subject, expected = (writer.text(side) for side in one[1:])
+    return SENTENCES.get(one.relation, "{0} {2} {1}").format(subject, expected, one.relation)
 
 
-def value(one: Value) -> str:
-    return _text(one, DEPTH)
+def value(one: Value, other: Value | None = None) -> str:
+    return _Writer(_only_in([one], [other]) if other else {one.shape}).text(one)
 
 
-def beside(old: str, new: str) -> tuple[str, str]:
+def lines(old: str, new: str) -> tuple[str, str]:
     """Both within the width, and each around the place where they start to differ."""
-    same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), 0)
+    same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new)))
     start = max(0, min(same - WIDTH // 2, max(len(old), len(new)) - WIDTH))
-    return _cut(old, start), _cut(new, start)
+    return f"was: {cut(old, start)}", f"now: {cut(new, start)}"
 
 
-def _cut(text: str, start: int) -> str:
-    return ("..." if start else "") + text[start : start + WIDTH] + ("..." if len(text) > start + WIDTH else "")
+def cut(text: str, start: int = 0, width: int = WIDTH) -> str:
+    return ("..." if start else "") + text[start : start + width] + ("..." if len(text) > start + width else "")
 
 
-def first_difference(old: Value, new: Value) -> tuple[Value, Value]:
-    """The smallest parts that hold all that differs between two values, if it lies too deep to be shown."""
-    while value(old) == value(new) and len(old.parts) == len(new.parts):
-        pair = next((pair for pair in zip(old.parts, new.parts, strict=True) if pair[0].shape != pair[1].shape), None)
-        if not pair:
-            break
-        old, new = pair
-    return old, new
+def _only_in(ours: Collection[Value], theirs: Collection[Value]) -> set[int]:
+    shapes = [{one.shape for one in within(side, only_objects=False)} for side in (ours, theirs)]
+    return shapes[0] - shapes[1]
 
 
-def _text(one: Value, depth: int) -> str:
-    kind, label = one.kind, one.label
-    if kind == "constant":
-        return str(one.held) if type(one.held) is int and one.held.bit_length() < 999 else str(label)[:999]
-    if not one.parts and kind not in BRACKETS:
-        return str(kind if label is None else label).strip("_")
-    if not depth:
-        return "..."
-    shown = one.parts[:ITEMS] if depth > DEPTH - 3 else one.parts[:4]
-    parts = [_text(part, depth - 1) for part in shown] + ["..."] * (len(shown) < len(one.parts))
-    if kind in ("call", "pure", "expected") and parts:
-        return f"{parts[0]}({', '.join(parts[1:])})"
-    if kind in BRACKETS:
-        return BRACKETS[kind][0] + ", ".join(parts) + BRACKETS[kind][1]
-    if kind == "operator":
-        return _operation(label, parts)
-    forms = {"attribute": f"{parts[0]}.{label}", "index": f"{parts[0]}[{parts[-1]}]", "keyword": f"{label}={parts[0]}"}
-    forms |= dict.fromkeys(("inside", "unpacked", "each", "carried"), parts[0])
-    forms |= {"spread": f"{label}{parts[0]}", "enter": f"with {parts[0]}", "item": f"each of {parts[0]}"}
-    return forms.get(kind) or f"{label if kind == 'members' else kind}({'; '.join(parts)})"
+class _Writer:
+    def __init__(self, differing: Collection[int]) -> None:
+        self._differing = differing
+        self._left = MOST_VALUES
+
+    def text(self, one: Value) -> str:
+        kind, label = one.kind, one.label
+        self._left -= 1
+        if kind == "constant":
+            return str(one.held) if type(one.held) is int and one.held.bit_length() < 999 else str(label)
+        if one.name and one.shape not in self._differing:
+            return one.name
+        if not one.parts and kind not in BRACKETS:
+            return NAMES.get(label) or str(kind if label is None else label)
+        if self._left < 0:
+            return "..."
+        parts = self._parts(one)
+        if kind in ("call", "pure", "expected"):
+            return f"{parts[0]}({', '.join(parts[1:])})"
+        if kind in BRACKETS:
+            return BRACKETS[kind][0] + ", ".join(parts) + BRACKETS[kind][1]
+        if kind == "operator":
+            return _operation(label, parts)
+        forms = {"attribute": f"{parts[0]}.{label}", "index": f"{parts[0]}[{parts[-1]}]", "keyword": f"{label}={parts[0]}"}
+        forms |= dict.fromkeys(("inside", "unpacked", "each", "carried"), parts[0])
+        forms |= {"spread": f"{label}{parts[0]}", "enter": f"with {parts[0]}", "item": f"each of {parts[0]}"}
+        return forms.get(kind) or f"{label if kind == 'members' else kind}({'; '.join(parts)})"
+
+    def _parts(self, one: Value) -> list[str]:
+        """Where there are many or long ones, those that did not change make way."""
+        is_a_list = one.kind in (*BRACKETS, "function", "members")
+        is_crowded = len(one.parts) > 4 and is_a_list and one.shape in self._differing
+        found: list[str] = []
+        for at, part in enumerate(one.parts):
+            is_same = bool(self._differing) and part.shape not in self._differing
+            if is_same and is_crowded:
+                text = "..."
+            elif one.kind == "dict" and len(part.parts) == 2:
+                text = ": ".join(map(self.text, part.parts))
+            else:
+                text = self.text(part)
+            if is_same and len(self._differing) > 1 and len(text) > SHORT and (at or is_a_list):
+                text = "..."
+            if text != "..." or found[-1:] != ["..."]:
+                found.append(text)
+        return found if one.kind != "operator" else found + ["..."] * (len(one.parts) - len(found))
 
 
 def _operation(sign: str, parts: list[str]) -> str:

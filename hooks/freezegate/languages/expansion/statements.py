@@ -25,6 +25,8 @@ from freezegate.languages.expansion.values import (
 )
 from freezegate.languages.model import Language, Node
 
+NAMED = ("call", "enter", "caught", "index", "list", "dict")
+
 
 class Expansion(Expressions):
     def __init__(self, language: Language) -> None:
@@ -72,6 +74,8 @@ class Expansion(Expressions):
             self._store(target, value, frame)
 
     def _set(self, name: str, value: Value, frame: Frame) -> None:
+        if value.kind in NAMED and not value.name and frame.path:
+            value.name = name
         if guards := self.guards_in(frame, frame.depth):
             before = frame.names.get(name) or (frame.space and self.member(frame.space, name, frame.place)) or UNBOUND
             value = self.gated(self.term(value), self.term(before), guards)
@@ -253,7 +257,8 @@ class Expansion(Expressions):
         for step in inside:
             step.mutes += (excuse,)
         statements = [step for step in inside if step.is_statement and step.kind != CHECK]
-        *earlier, last = statements or [step for step in inside if step.kind == CHECK][:1] or [trace.record(READ, NONE)]
+        others = [step for step in inside if step.kind == CHECK][:1] or inside[-1:] or [trace.record(READ, NONE)]
+        *earlier, last = statements or others
         if last.kind == EFFECT and self.language.nature(callee_of(last.value)) != model.PATCHES:
             last.kind = CALL
         subject = operator("when", last.value, *last.guards[len(trace.all_guards()) :])

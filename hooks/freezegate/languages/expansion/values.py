@@ -13,13 +13,14 @@ OBJECTS = LIGHT_OBJECTS | {"call", "given", "item", "enter", "caught", "paramete
 
 
 class Value:
-    __slots__ = ("contexts", "has_objects", "held", "is_exposed", "kind", "label", "parts", "shape", "time")
+    __slots__ = ("contexts", "has_objects", "held", "is_exposed", "kind", "label", "name", "parts", "shape", "time")
 
     def __init__(self, kind: str, label: Any = None, parts: tuple[Value, ...] = (), held: Any = None) -> None:
         self.kind = kind
         self.label = label
         self.parts = parts
         self.held = held  # a constant's value, a function's closure, a call's step
+        self.name = ""  # the first variable that held it, to show it by
         self.time = TIMELESS  # how many steps came before it was read
         self.contexts: tuple[Value, ...] = ()  # the `with` blocks around that place
         self.is_exposed = False  # other code has had it, so a container may no longer hold what was written
@@ -29,7 +30,7 @@ class Value:
             shapes.append(part.shape)
             if part.has_objects:
                 self.has_objects = True
-        self.shape = hash(tuple(shapes))  # equal for values that are written alike
+        self.shape: int = hash(tuple(shapes))  # equal for values that are written alike
 
 
 def constant(value: object) -> Value:
@@ -62,7 +63,7 @@ def name_of(callee: Value) -> str:
 
 def is_as_written(value: Value) -> bool:
     """Whether it is a container whose items are all known. An empty list is there to be filled."""
-    if value.kind not in CONTAINERS or (value.kind != "tuple" and (value.is_exposed or not value.parts)):
+    if value.kind not in CONTAINERS or (value.kind != "tuple" and (value.is_exposed or not (value.parts or value.held))):
         return False
     return not any(part.kind == "each" for part in value.parts)
 

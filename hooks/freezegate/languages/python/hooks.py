@@ -102,7 +102,7 @@ class _Acts:
         expansion = self._expansion
         for part in self._space.scope.acting:
             expansion.run_part(self._space, part)
-        is_shared = self._is_conftest or (not self._holds_tests and bool(self._base.layout.tree.entry(self._path)))
+        is_shared = self._is_conftest or (bool(self._space.scope.acting) and not self._holds_tests and bool(self._base.users_of([self._path])))
         for step in list(expansion.on_import):
             if step.kind == EFFECT and step.is_own:
                 is_free = self._is_harmless(step.value) or not (
@@ -146,7 +146,7 @@ class _Acts:
                 else []
             )
             for target, root, attribute in stores:
-                is_once = sum(one[0] == target for one in stores) == 1 and "yield" not in function.text
+                is_once = len(re.findall(re.escape(target) + r"(?:\s*=[^=]|[\"'])", self._module.source.text)) == 1 and "yield" not in function.text
                 if is_once and root in imports and self._is_ours(imports[root]) and self._is_known(attribute):
                     if not re.search(
                         rf"raises|Raises|addCleanup|finalizer|finally|del |patch|{root} *=", function.text

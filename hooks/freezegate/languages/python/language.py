@@ -39,6 +39,7 @@ IMPORT = re.compile(
     r"(?m)^[ \t]*(?:from|import|pytest_plugins)\b[^\n(\[]*(?:[(\[][^)\]]*)?"
 )  # with what its brackets hold
 STRING = re.compile(r"""["']([^"'\s]{3,})["']""")
+QUOTED = re.compile(r""""[^"\n]*"|'[^'\n]*'""")
 STEP = re.compile(r"@(?:\w+\.)?(?:given|when|then|step)\(")
 MOST_SEARCHED = 4  # words, past which it is quicker to read every file
 
@@ -190,17 +191,13 @@ class Python:
         except Invalid:
             return ""
 
-    def loose_names(self, path: str, stale: set[str], *, is_imported: bool, is_gone: bool) -> Iterator[str]:
+    def loose_names(self, path: str, stale: set[str], *, is_imported: bool) -> Iterator[str]:
         """The names that tests use without an import: steps, and all of a file that is only named in a string."""
         module = self.modules.readable(path)
         if not module:
             return
         is_loose = not is_imported and not self.layout.holds_tests(path) and not path.endswith(CONFTEST)
-        if is_loose and is_gone:
-            stem = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
-            is_loose = any(
-                one != path and self.layout.is_test_side(one) for one in self.layout.tree.search([stem], ["*test*"])
-            )
+        is_loose = is_loose and bool(stale & module.top.names.keys()) and self._is_named(path)
         for name in sorted(stale & module.top.names.keys()):
             definition = module.top.names[name]
             if (
@@ -209,6 +206,15 @@ class Python:
                 and STEP.match(definition.decorators)
             ) or (is_loose and not name.startswith("pytest_")):
                 yield name
+
+    def _is_named(self, path: str) -> bool:
+        """Whether the test side, or a runner's settings, could lead to a file by its name or that of its folder."""
+        folder, _, name = path.removesuffix(".py").rpartition("/")
+        names = {name, folder.rpartition("/")[2]} - {"", "__init__", "test", "tests"}
+        if "settings" in path:
+            return True
+        found = self.layout.tree.search(names, ["*test*.py", f"{folder}/*.py"])
+        return any(one != path and self.layout.is_test_side(one) and names & words(" ".join(QUOTED.findall(self._text(one)))) for one in found)
 
     def expand_name(self, path: str, name: str) -> Run:
         """A definition as a run that checks what it is. A list may grow."""
@@ -219,6 +225,8 @@ class Python:
         ):
             if item:
                 expansion.trace.record(CHECK, expansion.term(item)).guards = guards
+        for step in expansion.on_import:
+            step.kind = CHECK
         return Run([*expansion.on_import, *expansion.trace.steps])
 
     def watchers(self, test: Test) -> set[str]:
@@ -262,6 +270,9 @@ class Python:
 
     def defines(self, path: str, dotted: str) -> bool:
         return signatures.origin(self.modules, path, dotted)[1]
+
+    def definitions_of(self, path: str, name: str) -> list[str]:
+        return signatures.definitions(self.modules.readable(path), name)
 
     def parameters(self, path: str, name: str) -> list[str] | None:
         return signatures.parameters(self.modules.readable(path), name)

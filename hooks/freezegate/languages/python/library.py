@@ -45,7 +45,7 @@ FUNCTIONS = {
     **{f"self.assert{name}": f"(first, second, msg=None): assert {claim}" for name, claim in CLAIMS.items()},
     **{f"self.assert{name}": f"(expr, msg=None): assert {claim}" for name, claim in CLAIMS_OF_ONE.items()},
     **dict.fromkeys(("pytest.raises", "self.assertRaises"), EXPECTS.format(model.RAISES)),
-    **dict.fromkeys(("pytest.warns", "self.assertWarns"), EXPECTS.format("__warns__")),
+    **dict.fromkeys(("pytest.warns", "self.assertWarns"), EXPECTS.format(model.WARNS)),
     **dict.fromkeys(("pytest.fail", "self.fail"), "(*why, **how): assert False"),
     **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest"), f"(*why, **how): {model.SKIP}()"),
     **dict.fromkeys(("self.subTest", "subtests.test"), f"(*why, **how): return {model.PLAIN_BLOCK}(None)"),
@@ -71,7 +71,7 @@ FUNCTIONS = {
 PURE = {
     *("abs", "all", "any", "bool", "bytes", "callable", "chr", "dict", "dir", "enumerate", "float", "frozenset"),
     *("getattr", "hasattr", "hash", "id", "int", "isinstance", "issubclass", "len", "list", "max", "min", "ord"),
-    *("range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip", "itertools.product"),
+    *("range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip", "itertools.product", "itertools.chain"),
     *("re.escape", "re.search", "re.match", "re.compile", "textwrap.dedent", "os.path.join", "pytest.param"),
     *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK),
 }

@@ -185,6 +185,8 @@ class Lowering(ExpressionLowering):
         if self.dotted(node.exc).endswith(("SkipTest", "Skipped", "skip.Exception", "xfail.Exception")):
             return Node("do", None, (call(model.SKIP),))
         raised = self.expression(node.exc)
+        if raised.kind == "call" and len(raised.parts) == 1:
+            raised = raised.parts[0]
         return Node("exit", "raise", (operator("from", raised, self.expression(node.cause)) if node.cause else raised,))
 
     def _match(self, node: ast.Match) -> Node:
@@ -208,7 +210,7 @@ class Lowering(ExpressionLowering):
             last = handler.body[-1]
             carries_on = not (isinstance(last, ast.Raise) or self._fails(last)) or _may_leave(handler.body)
             target = self.target(ast.Name(handler.name)) if handler.name else NOTHING
-            catches.append(Node("catch", carries_on, (self.expression(handler.type), target, self.block(handler.body))))
+            catches.append(Node("catch", carries_on, (self.expression(handler.type or ast.Name("Exception")), target, self.block(handler.body))))
         swallows = any(catch.label for catch in catches) or _may_leave(node.finalbody)
         return Node("handler", swallows, (*map(self.block, (node.body, node.orelse, node.finalbody)), *catches))
 

@@ -133,10 +133,14 @@ class ExpressionLowering(ABC):
 
     def _call(self, node: ast.Call) -> Node:
         name = node.func.id if type(node.func) is ast.Name else ""
+        if name == "super" and [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"]):
+            return call(name)
         if name in ("dict", "list", "set", "tuple") and (written := self._written_out(name, node)):
             return written
         given = [self.expression(node.func), *self.all(node.args)]
         for one in node.keywords:
+            if (name, one.arg) == ("zip", "strict"):
+                continue
             given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
         return Node("call", None, tuple(given))
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from freezegate import limits
 from freezegate.errors import Invalid
 from freezegate.languages.python.layout import Layout
@@ -110,4 +112,6 @@ class Modules:
     def _is_package(self, folder: str) -> bool:
         """A folder with no `__init__.py` yields to a library of its name, so it counts only on the test side."""
         marker = folder + "/__init__.py"
+        if folder.rpartition("/")[2] in sys.stdlib_module_names and not self._tree.entry(marker):
+            return False
         return bool(self._tree.entry(marker)) or (self._tree.has_folder(folder) and self.layout.is_test_side(marker))

@@ -9,7 +9,7 @@ from freezegate.languages.expansion.calls import Closure
 from freezegate.languages.expansion.names import Frame, Space
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CALL, CHECK, ON_IMPORT, READ, Run, Trace
-from freezegate.languages.expansion.values import NONE, Value, callee_of, constant, operator
+from freezegate.languages.expansion.values import LIGHT_OBJECTS, NONE, Value, callee_of, constant, operator
 from freezegate.languages.model import Node
 from freezegate.languages.python.fixtures import Fixture
 from freezegate.languages.python.marks import Marks, Row
@@ -72,7 +72,7 @@ class OneRun:
         self._read_labels(labels)
         self._call_all(FILE_SET_UP, plan.file)
         self._call_all(CLASS_SET_UP)
-        if self.trace.steps:
+        if any(step.kind != READ for step in self.trace.steps):
             self.trace.mutes += ((constant("an earlier test of the class has changed its set-up"),),)
         self._call_all(() if plan.classes else ("setup_function",), plan.file)
         self._from_fixture(0)
@@ -158,7 +158,8 @@ class OneRun:
     def _keep(self, fixture: Fixture, value: Value, start: int) -> None:
         self._values[fixture.function] = value
         scope = fixture.options.get("scope")
-        if scope and getattr(scope, "value", "") != "function" and (value.has_objects or self.trace.steps[start:]):
+        is_made = any(step.kind != READ for step in self.trace.steps[start:]) or (value.kind in LIGHT_OBJECTS and fixture.name not in self._passed_on)
+        if scope and getattr(scope, "value", "") != "function" and is_made:
             widths = ("class", "module", "package", "session")
             wide = widths[: widths.index(scope.value) + 1] if getattr(scope, "value", "") in widths else widths  # type: ignore[attr-defined]
             self.trace.mutes += tuple(
@@ -230,15 +231,15 @@ class OneRun:
             if _gives_a_mock(wrapper):
                 mocks.insert(0, entered)
         arguments = self._arguments_of(plan.test, first + mocks, None)
+        if plan.marks.examples:
+            trace.record(CHECK, Value("outside", "max_examples"), ">=", plan.marks.examples)
+        for example in plan.marks.pinned:
+            trace.record(CHECK, example)
         trace.guards, trace.is_own = self._guards, True
         if code.is_generator:  # its body never runs
             expansion.mute()
         if code.is_async:
             expansion.mute(constant("no plugin awaits it"))
-        if plan.marks.examples:
-            trace.record(CHECK, Value("outside", "max_examples"), ">=", plan.marks.examples)
-        for example in plan.marks.pinned:
-            trace.record(CHECK, example)
         expansion.run(plan.test, arguments)
         trace.guards, trace.is_own, trace.contexts = (), False, contexts
 

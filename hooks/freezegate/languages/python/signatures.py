@@ -9,6 +9,7 @@ from freezegate import limits
 from freezegate.errors import Invalid
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.scopes import Function, Scope
 
 HEADING = re.compile(r"(?m)^[ \t]*(?:class (\w+)|(?:async )?def (\w+)(\([^)]*))|^    (\w+):")  # or a dataclass's field
@@ -41,6 +42,18 @@ def _headings(text: str) -> set[tuple[str, str]]:
         owner = a_class or owner
         if not a_class:
             found.add((owner if field or function in ("__init__", "__new__") else function, heading or field))
+    return found
+
+
+def definitions(module: Module | None, name: str) -> list[str]:
+    """The text of each function, class and variable of this name in a file."""
+    found = []
+    for scope in (module.top, *module.scopes.values()) if module else ():
+        definition = scope.names.get(name)
+        if isinstance(definition, Function):
+            found.append(definition.written)
+        elif definition:
+            found.append(ast.unparse(definition) if isinstance(definition, ast.expr) else heading_of(definition))
     return found
 
 
