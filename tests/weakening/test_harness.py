@@ -298,6 +298,7 @@ HARMLESS = {
     "CI: for the main branch, and not in a queue": ({CI: WORKFLOW.replace("[push, pull_request]", "{pull_request: {branches: [main]}}") + "        if: github.event_name != 'merge_group'\n"}, WITH_CI),
     "CI: an unknown linter first": (step("- run: interrogate tests\n- run: pytest"), WITH_CI),
     "coverage: the floor moves to a report": ({MAKE: "test:\n\tcoverage run -m pytest\n\tcoverage report\n"}, recipe("pytest --cov") | WITH_FLOOR),
+    "a runner in Python gets stricter": ({MAKE: ("python", "python -W error")}, recipe("python runtests.py") | {"runtests.py": ""}),
     "GitLab: another image": ({GITLAB: ("3.12", "3.13")}, WITH_GITLAB),
     "a helper for new tests": ({"tests/helpers.py": "", "tests/__init__.py": "", "pytest_tools.py": ""},),
     "the product moves to src": ({"calc.py": None, "src/calc/__init__.py": PROJECT["calc.py"], INI: ("= .", "= src")},),

@@ -69,7 +69,7 @@ def split(
             yield "", word
             continue
         name, has_value, value = word[2:].partition("=")
-        if not bundles and not word.startswith("--") and len(word) > 2:  # go test -run=Name
+        if not bundles and not word.startswith(("--", "-W")) and len(word) > 2:  # go test -run=Name
             name, has_value, value = word[1:].partition("=")
             name = "-run" if name == "run" else name
         elif not word.startswith("--"):
