@@ -41,7 +41,8 @@ def difference(old: Side, new: Side) -> Difference | None:
         known.remove(covering)
         known.append(covering)  # so that two which are written alike meet their own twins
         ours += covering
-        theirs += (conditions[one.shape] for one in covering)
+        is_the_same = [one.shape for one in covering] == [one.shape for one in escape]
+        theirs += escape if is_the_same else (conditions[one.shape] for one in covering)
     for call, is_needed in old.run.calls_behind(old.step):
         same = new.run.by_shape.get(call.value.shape, ())
         if (same or is_needed) and not any(step.time < new.step.time for step in same):

@@ -133,9 +133,8 @@ class Calls(Names):
         if not (name in (".items", ".keys", ".values") and is_as_written(receiver)):
             expose(parts)
         is_local = receiver.kind in OBJECTS or (nature == model.TAKES and parts[-1].has_objects)
-        acts = nature in (model.ALTERS, model.TAKES, model.PATCHES) or (
-            how == "decorate" and is_local and trace.is_import
-        )
+        registers = how == "decorate" and trace.is_import and _is_a_method(parts[0])
+        acts = registers or nature in (model.ALTERS, model.TAKES, model.PATCHES)
         value.held = trace.record(CHECK if nature == model.ASSERTS else EFFECT if acts else CALL, value)
         value.held.is_ambient = nature == model.PATCHES or not is_local
         return trace.stamp(value)

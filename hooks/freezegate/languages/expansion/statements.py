@@ -48,6 +48,7 @@ class Expansion(Expressions):
         value = self.evaluate(node.parts[0], frame)
         is_bare = value.kind == "pure" or (node.parts[0].kind != "call" and value.kind != "call")
         self._note(value, EFFECT if is_bare else READ)
+        self.trace.done += value.kind == "call" and value.held.kind != CHECK
 
     def _bind(self, node: Node, frame: Frame) -> None:
         value = self.evaluate(node.parts[1], frame)
@@ -98,6 +99,7 @@ class Expansion(Expressions):
         place = Value(target.kind, target.label, (self.term(owner), *self.terms(target.parts[1:], frame)))
         step = self.trace.record(EFFECT, operator("=", place, self.term(value)))
         step.is_statement, step.is_ambient = True, owner_of(place).kind not in OBJECTS
+        self.trace.done += 1
         expose(step.value.parts)
 
     def _unpacked(self, targets: tuple[Node, ...], value: Value) -> list[Value]:

@@ -43,6 +43,7 @@ class Trace:
         self.is_quoted = is_quoted  # a function that outside code will call
         self.is_kept = False  # and that it may keep, to call later
         self.is_own = False  # in the test's body, as against its fixtures
+        self.done = 0  # statements so far that were there for their effect
         self.steps: list[Step] = []
         self.guards: tuple[Value, ...] = ()
         self.exits: list[tuple[object, Value]] = []  # what must hold since an early exit, and what it would leave
@@ -62,7 +63,9 @@ class Trace:
 
     def stamp(self, value: Value) -> Value:
         """Note when a value is read, since a later effect may change what it would be."""
-        if not self.is_import:
+        if self.is_quoted:  # nobody knows when such code runs, so its own order is part of what it says
+            value.shape = hash((value.shape, self.done, *(context.shape for context in self.contexts)))
+        elif not self.is_import:
             value.time, value.contexts = len(self.steps), self.contexts
         return value
 
