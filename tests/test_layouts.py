@@ -443,3 +443,33 @@ def test_init_and_doctor_name_the_files_that_are_not_read(empty):
     said = empty.freezegate("init", "--key", empty.keys / "first.pub", "--reviewer", "A <a@example.com>", code=0).said
     assert ", ".join(unread) + ";" in said
     assert ", ".join(unread) in " ".join(empty.freezegate("doctor").said.split())
+
+
+@pytest.mark.parametrize("name", ["monorepo", "mixins", "describe", "bdd", "doctests"])
+def test_junit_and_the_gate_refuse_only_the_unlisted_test_that_the_patch_adds(empty, name):
+    files, starts = LAYOUTS[name]
+    adopt_before_they_were_seen(empty, files)
+    empty.branch()
+    for start in starts:
+        pytest_in(empty, start, f"--junitxml={empty.work}/run.xml")
+        empty.freezegate("junit", "run.xml", code=0)
+    empty.freezegate("gate", "--fixture-report", "run.xml", code=0)
+    empty.write({"tests/test_new.py": PLAIN})
+    empty.run("pytest", "-p", "no:freezegate", "tests/test_new.py", "--junitxml=run.xml", code=0)
+    assert "has no lane" in empty.freezegate("junit", "run.xml", code=1).said
+
+
+def test_a_test_that_moves_inside_a_package_satisfies_the_base_report(empty):
+    adopt(empty, MONOREPO)
+    pytest_in(empty, "libs/store", f"--junitxml={empty.work}/base.xml")
+    empty.branch()
+    empty.git("mv", "libs/store/tests/test_a.py", "libs/store/tests/test_b.py")
+    empty.freezegate("lane", "add", "--new", code=0)
+    pytest_in(empty, "libs/store", f"--junitxml={empty.work}/run.xml")
+    empty.freezegate("junit", "run.xml", "--base-report", "base.xml", code=0)
+
+
+def test_a_mixin_that_is_weakened_in_its_own_file_is_refused(empty):
+    adopt(empty, MIXINS)
+    path = "tests/shared/checks.py"
+    assert refused_at_each_door(empty, {path: MIXINS[path].replace("== 1", "> 0")}, "lost")

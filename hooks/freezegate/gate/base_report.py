@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.formats.junit import SKIPPED, Report
 from freezegate.gate.listing import listed_name
 from freezegate.gate.run_findings import finding
+from freezegate.languages.python.folders import folder_of
 from freezegate.ledger import names
 from freezegate.review import verdict
 from freezegate.review.proposal import Proposal
@@ -24,10 +26,14 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
     if not short:
         return []
     change = proposal.change
-    renamed = {names.junit_form(old): names.junit_form(new) for old, new in successors(change).items()}
+    renamed = {
+        was: now
+        for old, new in successors(change).items()
+        for was, now in zip(_reported(change.base, old), _reported(change.head, new), strict=False)
+    }
     files = _moved_modules(renamed)
     weakened = verdict.judge(proposal, ["weakened-tests"]).approved
-    approved = {names.junit_form(one.subject) for one in weakened if "::" in one.subject}
+    approved = {name for one in weakened if "::" in one.subject for name in _reported(change.base, one.subject)}
     found = []
     for name, ran in short.items():
         classname, _, function = name.partition("::")
@@ -40,6 +46,12 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
             )
             found.append(finding("stopped-running", name, message, FIX, APPROVAL)._replace(after=change.fingerprint))
     return found
+
+
+def _reported(side: Snapshot, test_id: str) -> list[str]:
+    """A test's name from each rootdir that pytest may have, the top first."""
+    starts = side.layout.starts(folder_of(names.file_of(test_id)))
+    return [names.junit_form(test_id.removeprefix(start.folder)) for start in reversed(starts)]
 
 
 def _cases_run(report: Report) -> Counter[str]:

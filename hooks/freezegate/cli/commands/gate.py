@@ -14,7 +14,7 @@ from freezegate.doors import range as range_door
 from freezegate.errors import Problem
 from freezegate.formats import junit
 from freezegate.formats.junit import Report
-from freezegate.gate import answers, recording, run_findings, runner
+from freezegate.gate import answers, excused, recording, run_findings, runner
 from freezegate.gate.answers import Run
 from freezegate.gate.decision import EXIT_CODES, REGENERABLE, Decision, decide
 from freezegate.gate.listing import Listing
@@ -80,7 +80,8 @@ class Gate:
         unmade = [finding for finding in checked.findings if finding.rule == "lock-missing"]
         if self._refuses(checked._replace(findings=[one for one in checked.findings if one not in unmade])):
             return Decision("reject", "checks-refused")
-        listing = Listing(self.here.rows, self.here.baseline)
+        base = self.proposal.change.base
+        listing = Listing(self.here.rows, self.here.baseline, lambda: excused.everywhere(self.here, base))
         properties = self._property_run()
         property, found = answers.property_answer(properties, listing)
         self.entry["property"] = property

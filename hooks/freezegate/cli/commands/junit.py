@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
         result.findings.append(
             run_findings.finding("not-run", args.reports[0], "every test was skipped", "let them run")
         )
-    if listing := _listing():
+    if listing := _listing(args.base):
         result.findings.extend(run_findings.unrun(report, listing, ["property", "freeze"]))
         result.findings.extend(run_findings.anonymous(report, listing))
     if args.base_report:
@@ -46,7 +46,7 @@ def run(args: Namespace) -> int:
     return show(result, args.format, f"{text.headline(result)}: {tally}", counts=counts, passed_after_retry=retried)
 
 
-def _listing() -> Listing | None:
+def _listing(base_revision: str | None) -> Listing | None:
     """The ledger beside the code that ran. The hooks see to it that its edits were approved."""
     try:
         here = Snapshot(WorkTree(Repo()))
@@ -54,7 +54,20 @@ def _listing() -> Listing | None:
         if "not a git repository" in str(problem):
             return None
         raise
-    return Listing(here.rows, here.baseline) if here.policy.exists or here.has_ledger else None
+    if not here.policy.exists and not here.has_ledger:
+        return None
+    return Listing(here.rows, here.baseline, lambda: _excused(here, base_revision))
+
+
+def _excused(here: Snapshot, base_revision: str | None) -> set[str]:
+    from freezegate.doors import range as range_door
+    from freezegate.gate import excused
+
+    try:
+        base = range_door.propose(here.tree.repo, base_revision).change.base
+    except Problem:  # with no target in sight, no test is known to be there
+        base = None
+    return excused.everywhere(here, base)
 
 
 def _lost(base_revision: str | None, base: Report, report: Report) -> Verdict:

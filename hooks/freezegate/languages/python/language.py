@@ -126,7 +126,13 @@ class Python:
                     found.setdefault(scope.node.name, []).append(name)
 
     def exported(self, path: str, stale: set[str], head: Python) -> set[str]:
-        """Those of the names that another file could be using."""
+        """Those of the names that another file could be using. It reaches a method through the name of its class."""
+        found = self._exported(path, stale, head)
+        module = self.modules.readable(path)
+        methods = (one for one in module.functions.values() if one.name in found) if module else ()
+        return found | {one.owner.node.name for one in methods if one.owner.node}
+
+    def _exported(self, path: str, stale: set[str], head: Python) -> set[str]:
         module = self.modules.readable(path)
         if not module or not self.layout.holds_tests(path):
             return stale if path.endswith(CONFTEST) or "autouse" in self._text(path) else stale - {EVERY_TEST}
