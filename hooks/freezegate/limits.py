@@ -20,9 +20,9 @@ REPORT = 512 * MB
 NESTING = 64
 YAML_NODES = 50_000
 PATTERN_SECONDS = 0.5
-EXPANSION = 200_000  # statements in one test, with its cases, loops and helpers written out
+EXPANSION = 50_000  # statements in one test, with its cases, loops and helpers written out
 RUNS = 2_000  # cases of one test that are written out
-UNROLLED = 64  # numbers of a `range` that are written out
+UNROLLED = 12  # rounds of loops over a `range` that are written out
 DEPENDENTS = 3_000  # tests in unchanged files that a changed helper or fixture reaches
 
 

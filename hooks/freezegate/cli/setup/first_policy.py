@@ -44,7 +44,7 @@ min_promotions: {min_promotions}  # failed attempts before a test may be frozen
 max_freeze_days: {max_freeze_days}
 max_replays: {max_replays}
 on_expiry: {on_expiry}  # block: an expired freeze stops merges; lapse: only its tokens die
-changed_tests: {changed_tests}  # approval, or warning: what a test that now checks something else needs
+# changed_tests: warning  # lets a test check something else without a reviewer
 protected_paths: {protected_paths}  # gitignore patterns
 protected_owners: null  # null: every owner in CODEOWNERS; else a list of those that count
 codeowners: {codeowners}  # the dialect: auto, github, gitlab or gitea

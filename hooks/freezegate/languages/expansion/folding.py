@@ -156,8 +156,11 @@ def container(kind: str, found: list[tuple[Value, tuple[Value, ...]]]) -> Value:
     return Value(kind, None, tuple(Value("each", None, (item, *guards)) if guards else item for item, guards in found))
 
 
-def looped(value: Value) -> Value:
-    """The rows that `range`, `zip` and their like give a loop, where their arguments are written out."""
+def looped(value: Value, around: int = 1) -> Value:
+    """The rows that `range`, `zip` and their like give a loop, where their arguments are written out.
+
+    `around` is how often the loop itself is written out.
+    """
     if value.kind not in ("call", "pure") or any(part.kind in ("keyword", "spread") for part in value.parts):
         return value
     callee, *given = value.parts
@@ -166,11 +169,11 @@ def looped(value: Value) -> Value:
         views = {"items": pairs, "keys": [pair.parts[0] for pair in pairs], "values": [pair.parts[1] for pair in pairs]}
         return Value("tuple", None, tuple(views[callee.label])) if callee.label in views else value
     name = callee.label if callee.kind == "outside" else ""
-    given = [looped(one) for one in given]
+    given = [looped(one, around) for one in given]
     if name == "range" and 0 < len(given) <= 3 and all(type(one.held) is int for one in given):
         with contextlib.suppress(ValueError, OverflowError):
             numbers = range(*(one.held for one in given))
-            if len(numbers) <= limits.UNROLLED:
+            if len(numbers) * around <= limits.UNROLLED:
                 return Value("tuple", None, tuple(map(constant, numbers)))
     if not given or not all(is_as_written(one) and one.kind in ("list", "tuple") for one in given):
         return value

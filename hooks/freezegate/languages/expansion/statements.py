@@ -31,6 +31,7 @@ NAMED = ("call", "enter", "caught", "index", "list", "dict")
 class Expansion(Expressions):
     def __init__(self, language: Language) -> None:
         super().__init__(language)
+        self._rounds = 1  # how often the present statement is written out
         self._statements: dict[str, Callable[[Node, Frame], bool | None]] = {
             **{"block": self._block, "bind": self._bind, "do": self._do, "emit": self._emit, "check": self._check},
             **{"branch": self._branch, "loop": self._loop, "context": self._context, "handler": self._handler},
@@ -185,7 +186,8 @@ class Expansion(Expressions):
 
     def _loop(self, node: Node, frame: Frame) -> bool:
         target, over, body, otherwise = node.parts
-        rounds = folding.items(folding.looped(self.term(self.evaluate(over, frame))))
+        rounds = folding.items(folding.looped(self.term(self.evaluate(over, frame)), self._rounds))
+        around, self._rounds = self._rounds, self._rounds * max(1, len(rounds))
         loop = Loop(len(self.trace.guards))
         frame.loops.append(loop)
         for item, guards in rounds:
@@ -198,6 +200,7 @@ class Expansion(Expressions):
             if loop.left_by:
                 break
         frame.loops.pop()
+        self._rounds = around
         left = loop.left_by == "return" if loop.left_by else self.execute(otherwise, frame)
         self.trace.end_exits(loop)
         return left

@@ -19,8 +19,10 @@ ACTING = (model.ALTERS, model.TAKES, model.PATCHES, model.PRINTS)
 def only_grew(old: str, test: Test, modules: Modules) -> bool:
     """Whether every old line is still there, in order, and the new ones are plain assertions between statements."""
     new = test.function.text
-    remaining = [line for line in reversed(old.split("\n")) if line.strip()]
     indent = " " * (test.function.stub.col_offset + 4)
+    if new.startswith(old + "\n") and _only_follows(new[len(old) :], indent, old):
+        return True
+    remaining = [line for line in reversed(old.split("\n")) if line.strip()]
     runs: list[list[str]] = [[]]
     quotes = 0
     for line in new.split("\n"):
@@ -56,3 +58,14 @@ def only_grew(old: str, test: Test, modules: Modules) -> bool:
         if is_a_helper or library.nature(name) in ACTING:
             return False
     return all(is_python("if 1:\n" + run) for run in added)
+
+
+def _only_follows(added: str, indent: str, old: str) -> bool:
+    """Statements after the last one come too late to help it. Only a fixture's teardown could still meet them."""
+    code = re.sub(r"(?m)^\s*(#.*)?\n", "", added + "\n")
+    if not code:
+        return True
+    is_whole = code.startswith(indent) and not code[len(indent)].isspace() and is_python("if 1:\n" + code)
+    has_fixtures = "():" not in old.partition("\n")[0]
+    acts = has_fixtures and any(library.nature(name) in ACTING for name in words(code))
+    return is_whole and not acts and not re.search(r"yield|global|nonlocal", code)
