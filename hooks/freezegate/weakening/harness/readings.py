@@ -6,7 +6,6 @@ import posixpath
 import shlex
 from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import NamedTuple
 
 from freezegate.languages.python import config_files
 from freezegate.languages.python.settings import CONFIG_FILES, DEFAULTS, Settings
@@ -15,6 +14,7 @@ from freezegate.weakening.harness.files import Files, joined
 from freezegate.weakening.harness.runs import Run
 from freezegate.weakening.harness.shell import words_of
 from freezegate.weakening.harness.terms import FLOOR, NONE, ONLY, Terms, demand, exact, limit
+from freezegate.weakening.place import Place
 
 PYTEST, PYTEST_8 = "pytest", "pytest 8"
 UNITTESTS = ("unittest", "django")
@@ -24,12 +24,6 @@ CHOOSING = ("testpaths", *DEFAULTS)
 READ_APART = {*CHOOSING, "addopts", "filterwarnings"}
 # The starts of the variables that Python, a runner or a common plugin reads.
 READ_BY_RUNNERS = ("PYTEST_PLUGINS", "PYTEST_DISABLE", "PYTHONOPTIMIZE", "PYTHONPATH", "HYPOTHESIS_", "DJANGO_SETTINGS")
-
-
-class Place(NamedTuple):
-    id: str
-    labels: frozenset[str]  # marker names, or Django's tags
-    is_unittest: bool
 
 
 class Reading:

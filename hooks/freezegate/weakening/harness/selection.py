@@ -12,9 +12,10 @@ from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.weakening.harness import names
 from freezegate.weakening.harness.project import Key, Project
-from freezegate.weakening.harness.readings import PYTEST, UNITTESTS, Place, Reading
+from freezegate.weakening.harness.readings import PYTEST, UNITTESTS, Reading
 from freezegate.weakening.harness.runs import OWN_CODE, Run
 from freezegate.weakening.harness.terms import LIMIT
+from freezegate.weakening.place import Place
 
 __all__ = ["Place", "left_out"]
 

@@ -1,0 +1,9 @@
+"""Where a test stands: all that a runner goes by when it picks tests."""
+
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    id: str
+    labels: frozenset[str]  # marker names, or Django's tags
+    is_unittest: bool
