@@ -23,6 +23,7 @@ PATTERN_SECONDS = 0.5
 EXPANSION = 50_000  # statements in one test, with its cases, loops and helpers written out
 RUNS = 2_000  # cases of one test that are written out
 UNROLLED = 12  # rounds of loops over a `range` that are written out
+IMPORTS = 8  # files that one name is followed through
 DEPENDENTS = 3_000  # tests in unchanged files that a changed helper or fixture reaches
 
 

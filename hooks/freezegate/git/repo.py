@@ -169,6 +169,10 @@ class Repo:
         remotes = self.run("remote").split()
         return "origin" if "origin" in remotes else next(iter(remotes), "")
 
+    def leave_the_reader(self) -> None:
+        """For a forked process, which must not talk to its parent's."""
+        self._inherited, self._reader = self._reader, None
+
     def refresh(self) -> None:
         """Stop the reader, which would not see refs and history that have changed since it started."""
         if self._reader:

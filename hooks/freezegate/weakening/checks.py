@@ -7,19 +7,19 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freezegate.languages.expansion import folding
-from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, ON_IMPORT, Mute, Run, Step
+from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, ON_IMPORT, Mute, Step
 from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, Value, objects, owner_of, within
-from freezegate.weakening.harness.selection import Place
+from freezegate.weakening.place import Place
 
 ANSWERS = ("==", "is", "true", "false")  # two such claims about one call contradict each other unless they are equal
 
 
 class Checks:
-    def __init__(self, run: Run, place: Place) -> None:
-        self.steps = run.steps
-        self.place = place._replace(labels=run.labels)
-        self.effects = [step for step in run.steps if step.kind == EFFECT]
-        self.made = [step for step in run.steps if step.kind == CHECK]
+    def __init__(self, steps: list[Step], place: Place) -> None:
+        self.steps = steps
+        self.place = place
+        self.effects = [step for step in steps if step.kind == EFFECT]
+        self.made = [step for step in steps if step.kind == CHECK]
         self._objects: dict[Step, set[Value]] = {}
 
     def owed(self) -> list[Step]:

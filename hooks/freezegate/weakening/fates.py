@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from itertools import islice
 
 from freezegate.languages.expansion import folding, shown
 from freezegate.languages.expansion.claims import Claim, implies
@@ -12,103 +11,105 @@ from freezegate.languages.expansion.values import callee_of
 from freezegate.languages.model import NEAR
 from freezegate.text import count
 from freezegate.weakening import kept
-from freezegate.weakening.harness.selection import Place
+from freezegate.weakening.checks import escapes
 from freezegate.weakening.kept import Side
-from freezegate.weakening.levels import CHANGED, LOST
+from freezegate.weakening.levels import CHANGED, LOST, Fate
 from freezegate.weakening.pool import Pool, Search
 
-MOST_LOOKED_AT = 50  # of one test's missing checks
+REMOVED = "a check is removed"
+NEARBY = 20  # new checks among which the successor of an old one is chosen
+ANY_ERROR = ("Exception", "BaseException", "Warning")
 
 
-class Fate(NamedTuple):
-    kind: str
-    message: str
-    details: tuple[str, ...] = ()
-    test: str = ""  # of the head, which now holds what is left of the check
-
-
-def worst(search: Search, pools: list[Pool], why_not: Callable[[Place, Place], str | None]) -> Fate:
-    """The first pool holds the test's own successor. Checks that outnumber the new ones there are lost."""
-    spare = [Side(run, step, step.claim) for run in pools[0].runs for step in run.owed() if step not in search.used]
-    is_short = len(spare) < len({(old.claim.subject.shape, old.claim.expected.shape) for old in search.missing})
-    fates = []
-    for old in search.missing[:MOST_LOOKED_AT]:
-        fates.append(_of_a_twin(old, pools, search, why_not) or _of_a_successor(old, spare))
-    fate = next((one for one in fates if one.kind == LOST), fates[0])
+def worst(search: Search, successor: Pool) -> Fate:
+    """The first check that is lost, else the first that is changed."""
+    spare = [Side(run, step, step.claim) for run in successor.runs for step in run.owed() if step not in search.used]
+    found = None
+    for old in search.missing:
+        kind, message, new = _of_a_twin(old, search) or _of_a_successor(old, spare)
+        if not found or kind == LOST:
+            found = old, kind, message, new
+        if kind == LOST:
+            break
+    assert found
+    old, kind, message, new = found
     if len(search.missing) > 1:
-        fate = fate._replace(message=f"{fate.message}, and {count(len(search.missing) - 1, 'more check')} too")
-    return fate._replace(kind=LOST) if is_short and len(search.missing) > MOST_LOOKED_AT else fate
+        message += f", and {count(len(search.missing) - 1, 'more check')} too"
+    return Fate(kind, message, _lines(old, new), new.run.place.id if new else "")
 
 
-def _of_a_twin(
-    old: Side, pools: list[Pool], search: Search, why_not: Callable[[Place, Place], str | None]
-) -> Fate | None:
+def _of_a_twin(old: Side, search: Search) -> tuple[str, str, Side] | None:
     """The head still has the claim, but makes it less often or after another set-up."""
-    twins = [new for pool in pools for new, _ in zip(pool.claiming(old.step), range(20), strict=False)]
+    twins = (new for pool in search.pools for new in islice(pool.claiming(old.step), NEARBY))
     new = next((new for new in twins if new.step not in search.used), None)
     if not new:
         return None
-    found, was, test = kept.difference(old, new), shown.claim(old.claim), new.run.place.id
-    if not found:
-        return Fate(
-            LOST, why_not(old.run.place, new.run.place) or "a check is made less often", shown.lines(was, f"in {test}"), test
-        )
-    if found.escape is not None:
-        when = " and ".join(map(shown.value, found.escape))
-        return Fate(LOST, "a check is muted", shown.lines(was, f"does not count{when and ' if '}{when}"), test)
-    sides = ((found.before, found.after), (found.after, found.before))
-    before, after = (shown.value(step, other) if step else "(no such step)" for step, other in sides)
-    if not found.before and not found.after:
-        before, after = was, "the same, in another order or on other objects"
-    return Fate(CHANGED, f"the set-up of `{shown.cut(was, width=60)}` is changed", shown.lines(before, after), test)
+    difference = kept.difference(old, new)
+    if difference and difference.escape is not None:
+        return LOST, "a check is muted", new
+    if reason := search.why_not(old.run.place, new.run.place):
+        return LOST, reason, new
+    if not difference:
+        return LOST, "a check is made less often", new
+    return CHANGED, f"the set-up of `{shown.cut(shown.claim(old.claim), width=60)}` is changed", new
 
 
-def _of_a_successor(old: Side, spare: list[Side]) -> Fate:
+def _of_a_successor(old: Side, spare: list[Side]) -> tuple[str, str, Side | None]:
     """The new check that is most like the old one takes its place."""
-    likely = [new for new in spare[:200] if new.step.is_own == old.step.is_own or new.claim.subject.shape == old.claim.subject.shape]
+    likely = [new for new in spare[:NEARBY] if new.step.is_own == old.step.is_own or _is_about(new.claim, old.claim)]
     if not likely:
-        return Fate(LOST, "a check is removed", shown.lines(shown.claim(old.claim), "(none)"))
+        return LOST, REMOVED, None
     new = max(likely, key=lambda new: _likeness(old.claim, new.claim))
     spare.remove(new)
-    lines, test = _both(old.claim, new.claim), new.run.place.id
-    if folding.literal(new.claim.subject) is not folding.UNKNOWN and old.claim.subject.kind != new.claim.subject.kind:
-        return Fate(LOST, "a check no longer looks at the code", lines, test)
-    if new.claim.subject.shape == new.claim.expected.shape != old.claim.expected.shape:
-        return Fate(LOST, "a check compares a thing with itself", lines, test)
-    if _kind(old.claim) != _kind(new.claim) or (
-        _is_about_the_same(old.claim, new.claim) and implies(old.claim, new.claim)
-    ):
-        return Fate(LOST, "a check is looser, or of another kind", lines, test)
-    if any(len(mute) == 0 for mute in new.step.mutes) and not any(len(mute) == 0 for mute in old.step.mutes):
-        return Fate(LOST, "a check is changed and muted", lines, test)
-    return Fate(CHANGED, "a check says something else", lines, test)
+    was, now = old.claim, new.claim
+    if _is_written_out(now) and not _is_written_out(was):
+        return LOST, "a check no longer looks at the code", new
+    if _is_with_itself(now) and not _is_with_itself(was):
+        return LOST, "a check compares a thing with itself", new
+    if _kind(was) != _kind(now) or (_is_about(was, now) and implies(was, now)):
+        return LOST, "a check is looser, or of another kind", new
+    if len(escapes(new.step)) > len(escapes(old.step)):
+        return LOST, "a check is changed, and muted", new
+    return CHANGED, "a check says something else", new
 
 
-def _kind(claim: Claim) -> object:
+def _is_written_out(claim: Claim) -> bool:
+    return folding.literal(claim.subject) is not folding.UNKNOWN
+
+
+def _is_with_itself(claim: Claim) -> bool:
+    return claim.subject.shape == claim.expected.shape
+
+
+def _is_about(one: Claim, other: Claim) -> bool:
+    return one.subject.shape == other.subject.shape
+
+
+def _kind(claim: Claim) -> tuple[object, ...]:
     """Claims of one kind differ only in their values."""
-    head = claim.subject.label if claim.subject.kind == "operator" and claim.relation in ("true", RUNS) else None
-    error = shown.value(claim.expected) if claim.relation == "meets" else ""
-    return (
-        claim.relation.replace("is", "=="),
-        callee_of(claim.expected) == NEAR,
-        head,
-        "(Exception" in error or "(BaseException" in error,
-    )
-
-
-def _is_about_the_same(old: Claim, new: Claim) -> bool:
-    return old.subject.shape == new.subject.shape
+    is_compound = claim.subject.kind == "operator" and claim.relation in ("true", RUNS)
+    takes_any_error = claim.relation == "meets" and any(one.label in ANY_ERROR for one in claim.expected.parts)
+    is_near = callee_of(claim.expected) == NEAR
+    return claim.relation.replace("is", "=="), is_near, is_compound and claim.subject.label, takes_any_error
 
 
 def _likeness(old: Claim, new: Claim) -> tuple[bool, ...]:
-    same_ending = (old.subject.kind, old.subject.label) == (new.subject.kind, new.subject.label)
-    return (
-        _is_about_the_same(old, new),
-        old.relation == new.relation,
-        old.expected.shape == new.expected.shape,
-        same_ending,
-    )
+    ends_alike = (old.subject.kind, old.subject.label) == (new.subject.kind, new.subject.label)
+    return _is_about(old, new), old.relation == new.relation, old.expected.shape == new.expected.shape, ends_alike
 
 
-def _both(old: Claim, new: Claim) -> tuple[str, ...]:
-    return shown.lines(shown.claim(old, new), shown.claim(new, old))
+def _lines(old: Side, new: Side | None) -> tuple[str, str]:
+    if not new:
+        return shown.lines(shown.claim(old.claim), "(none)")
+    if not (_is_about(old.claim, new.claim) and (old.claim.relation == RUNS or implies(new.claim, old.claim))):
+        return shown.lines(shown.claim(old.claim, new.claim), shown.claim(new.claim, old.claim))
+    was, difference = shown.claim(old.claim), kept.difference(old, new)
+    if not difference:
+        return shown.lines(was, f"the same, in {new.run.place.id}")
+    if difference.escape is not None:
+        when = " and ".join(map(shown.value, difference.escape))
+        return shown.lines(was, f"does not count if {when}" if when else "never counts")
+    if not difference.before and not difference.after:
+        return shown.lines(was, "the same, in another order or on other objects")
+    sides = ((difference.before, difference.after), (difference.after, difference.before))
+    return shown.lines(*(shown.value(step, other) if step else "(no such step)" for step, other in sides))

@@ -2,81 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import chain, islice
 
 from freezegate.languages.expansion.claims import implies
-from freezegate.languages.expansion.trace import RUNS, Step
+from freezegate.languages.expansion.trace import RUNS, Run, Step
+from freezegate.languages.python.collect import Test
 from freezegate.weakening import kept
 from freezegate.weakening.checks import Checks
-from freezegate.weakening.harness.selection import Place
 from freezegate.weakening.kept import Side
+from freezegate.weakening.place import Place
 
-MOST_TRIES = 200  # checks of the head that claim as much as one of the target
+MOST_TRIES = 200  # checks of the head that are held against one of the target
 
 
 class Pool:
-    def __init__(self, runs: Iterable[Checks] = ()) -> None:
-        self.runs: list[Checks] = []
-        self._by_claim: dict[object, list[Side]] = {}
+    def __init__(self, runs: list[Checks]) -> None:
+        self.runs = runs
+        self._by_claim: dict[tuple[int, int], list[Side]] = {}
         self._by_subject: dict[int, list[Side]] = {}
-        self._by_step: dict[int, list[Side]] = {}
-        self._with_steps = 0
-        self.add(runs)
-
-    def add(self, runs: Iterable[Checks]) -> None:
         for run in runs:
-            self.runs.append(run)
             for step in run.made:
                 for claim in filter(None, (step.claim, step.claim.mirrored())):
                     side = Side(run, step, claim)
                     self._by_subject.setdefault(claim.subject.shape, []).append(side)
                     self._by_claim.setdefault((claim.subject.shape, claim.expected.shape), []).append(side)
 
-    def about(self, step: Step) -> list[Side]:
-        """The checks of the same subject."""
-        return self._by_subject.get(step.value.shape, [])
+    @classmethod
+    def of(cls, runs: list[Run], test: Test) -> Pool:
+        return cls(checks_of(runs, test))
 
     def claiming(self, step: Step) -> Iterator[Side]:
         """The checks that claim as much as this one. Any step that does the same thing shows that it runs."""
         old = step.claim
         if old.relation == RUNS:
-            for run in self.runs[self._with_steps :]:
-                for one in run.steps:
-                    self._by_step.setdefault(one.value.shape, []).append(
-                        Side(run, one, one.claim._replace(expected=old.expected))
-                    )
-            self._with_steps = len(self.runs)
-            yield from self._by_step.get(step.value.shape, ())
-            return
-        same = self._by_claim.get((old.subject.shape, old.expected.shape), [])
-        others = (
-            side for side in islice(self.about(step), MOST_TRIES) if side.claim.expected.shape != old.expected.shape
-        )
-        yield from (side for group in (same, others) for side in group if implies(side.claim, old))
+            return iter(self._by_step.get(step.value.shape, ()))
+        same = self._by_claim.get((old.subject.shape, old.expected.shape), ())
+        related = islice(self._by_subject.get(old.subject.shape, ()), MOST_TRIES)
+        others = (side for side in related if side.claim.expected.shape != old.expected.shape)
+        return (side for side in chain(same, others) if implies(side.claim, old))
+
+    @cached_property
+    def _by_step(self) -> dict[int, list[Side]]:
+        found: dict[int, list[Side]] = {}
+        for run in self.runs:
+            for step in run.steps:
+                found.setdefault(step.value.shape, []).append(Side(run, step, step.claim))
+        return found
 
 
 class Search:
     """The checks of one test of the target that are still to be found."""
 
-    def __init__(self, runs: list[Checks], may_keep: Callable[[Place, Place], bool]) -> None:
+    def __init__(self, runs: list[Checks], why_not: Callable[[Place, Place], str | None]) -> None:
+        """`why_not` gives the reason that a test at the second place cannot keep a check of one at the first."""
         self.runs = runs
+        self.why_not = why_not
         self.missing = [Side(run, step, step.claim) for run in runs for step in run.owed()]
-        self.keepers: dict[str, int] = {}  # how many checks each test of the head keeps
+        self.keepers: Counter[str] = Counter()  # how many checks each test of the head keeps
         self.used: set[Step] = set()
-        self._may_keep = may_keep
+        self.pools: list[Pool] = []
         self._taken: set[object] = set()  # a check that one run makes twice must still be made twice
 
     def look_in(self, pool: Pool) -> None:
-        self.missing = [old for old in self.missing if not self._is_kept(old, pool)]
+        if pool not in self.pools:
+            self.pools.append(pool)
+            self.missing = [old for old in self.missing if not self._is_kept(old, pool)]
 
     def _is_kept(self, old: Side, pool: Pool) -> bool:
         claim = (old.run, old.claim.relation, old.claim.expected.shape)
         free = (new for new in pool.claiming(old.step) if (claim, new.step) not in self._taken)
         for new in islice(free, MOST_TRIES + len(self.runs)):
-            if not kept.difference(old, new) and self._may_keep(old.run.place, new.run.place):
+            if not kept.difference(old, new) and not self.why_not(old.run.place, new.run.place):
                 self._taken.add((claim, new.step))
                 self.used.add(new.step)
-                self.keepers[new.run.place.id] = self.keepers.get(new.run.place.id, 0) + 1
+                self.keepers[new.run.place.id] += 1
                 return True
         return False
+
+
+def checks_of(runs: list[Run], test: Test) -> list[Checks]:
+    return [Checks(run.steps, Place(test.id, run.labels, test.is_unittest)) for run in runs]

@@ -1,6 +1,6 @@
 """Which names a change could give another meaning, file by file. Only the tests that mention one are expanded.
 
-It goes by words, so it may name too much, which costs time. It never names too little.
+It goes by words, so it may name too much, which costs only time.
 """
 
 from __future__ import annotations
@@ -21,48 +21,47 @@ class Reach:
         pending = {}
         for path in paths:
             before, after = self._base.definitions(path), self._head.definitions(path)
-            differing = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+            differing = {name for name, _ in before.items() ^ after.items()}
             self.new_words.update(*(words(after.get(name, "")) for name in differing if not name.startswith("test")))
-            pending[path] = self._spread(path, differing, {path}, before, after)
+            pending[path] = self._spread(path, differing, {path}, before)
         while pending := {path: names for path, names in pending.items() if names}:
             pending = self._pass_on(pending)
 
-    def _spread(
-        self, path: str, names: set[str], causes: set[str], before: dict[str, str], after: dict[str, str]
-    ) -> set[str]:
+    def touches(self, path: str, text: str, apart_from: str) -> bool:
+        """Whether code of this file, apart from its own name, mentions anything stale."""
+        stale = self.stale.get(path, set())
+        if EVERY_TEST in stale:
+            return True
+        named = [name for name in stale if name in text and name != apart_from] if len(stale) < 30 else stale
+        return bool(named) and not (words(text) - {apart_from}).isdisjoint(named)
+
+    def _spread(self, path: str, names: set[str], causes: set[str], definitions: dict[str, str]) -> set[str]:
         """Adds the names, and those that mention them. Gives what other files have yet to hear of."""
         stale = self.stale.setdefault(path, set())
         self.causes.setdefault(path, set()).update(causes)
         fresh = names - stale
+        tests = self._base.uncalled_tests(path) if fresh else set()
         mentions: dict[str, list[str]] = {}
-        for name, text in before.items() if fresh else ():
-            if not name.startswith("test") or "fixture" in text:
-                for word in words(text):
+        for name, text in definitions.items() if fresh else ():
+            if name not in tests:
+                for word in words(text) if " " in text else ():
                     mentions.setdefault(word, []).append(name)
+                mentions.setdefault(text.rpartition(".")[2], []).append(name)  # an import under another name
         while fresh:
             stale |= fresh
             fresh = {name for word in fresh for name in mentions.get(word, ())} - stale
-        exported = self._base.exported(path, stale, self._head) - self._exported.get(path, set())
-        self._exported[path] = self._exported.get(path, set()) | exported
-        return exported
+        told = self._exported.setdefault(path, set())
+        untold = self._base.exported(path, stale, self._head) - told
+        told |= untold
+        return untold
 
     def _pass_on(self, pending: dict[str, set[str]]) -> dict[str, set[str]]:
         further: dict[str, set[str]] = {}
-        for user, (text, sources) in self._base.users_of(list(pending)).items():
-            self.imported.update(sources)
-            takes_all = "import *" in text
-            names = {name for path in sources for name in pending[path] if takes_all or name in text}
+        for user, used in self._base.users.of(list(pending)).items():
+            self.imported.update(used)
+            text = self._base.users.text(user)
+            names = {name for path in used for name in pending[path] if name in text or "import *" in text}
             if names - self.stale.get(user, set()):
-                causes = set[str]().union(*(self.causes[path] for path in sources))
-                further[user] = self._spread(user, names, causes, self._base.definitions(user), {})
+                causes = {cause for path in used for cause in self.causes[path]}
+                further[user] = self._spread(user, names, causes, self._base.definitions(user))
         return further
-
-    def touches(self, path: str, text: str, apart_from: str) -> bool:
-        stale = self.stale.get(path, set())
-        if EVERY_TEST in stale:
-            return True
-        return (
-            not stale.isdisjoint(words(text) - {apart_from})
-            if len(stale) > 9 or any(name in text for name in stale)
-            else False
-        )

@@ -99,7 +99,12 @@ def all_of(conditions: tuple[Value, ...]) -> Value:
 def operated(sign: str, parts: tuple[Value, ...]) -> Value:
     if sign == "text":
         return _text(parts)
-    if sign == "format" and parts[1].held == "s:" and callee_of(parts[0]) in ("str", "repr") and len(parts[0].parts) == 2:
+    if (
+        sign == "format"
+        and parts[1].held == "s:"
+        and callee_of(parts[0]) in ("str", "repr")
+        and len(parts[0].parts) == 2
+    ):
         parts = (parts[0].parts[1], constant(callee_of(parts[0])[0] + ":"))
     if sign == "format" and parts[1].held in ("s:", "r:") and parts[0].kind == "constant":
         return constant(str(parts[0].held) if parts[1].held == "s:" else repr(parts[0].held))

@@ -106,16 +106,16 @@ class Names(ABC):
                 found = self.run_part(space, part).get(name, found)
         return found
 
-    def run_part(self, space: Space, part: Part) -> dict[str, Value]:
+    def run_part(self, space: Space, part: Part, *, for_its_effect: bool = False) -> dict[str, Value]:
         if id(part) not in space.bound:
             frame = Frame.at(space, part.place)
             space.bound[id(part)] = frame.names
             self.read[space.scope.path, part.text] = None
             outer, self.trace = self.trace, Trace(is_import=True)
             self.execute(part.code(), frame)
-            self.trace.settle(() if part.acts else frame.names.values())
+            self.trace.settle(() if for_its_effect else frame.names.values())
             for step in self.trace.steps:
-                step.is_own = part.acts
+                step.is_own = for_its_effect
                 if step.kind in (CHECK, EFFECT):
                     self.on_import.append(step)
             outer.mutes += self.trace.mutes

@@ -31,7 +31,9 @@ def value(one: Value, other: Value | None = None) -> str:
 
 def lines(old: str, new: str) -> tuple[str, str]:
     """Both within the width, and each around the place where they start to differ."""
-    same = next((at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new)))
+    same = next(
+        (at for at, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]), min(len(old), len(new))
+    )
     start = max(0, min(same - WIDTH // 2, max(len(old), len(new)) - WIDTH))
     return f"was: {cut(old, start)}", f"now: {cut(new, start)}"
 
@@ -68,7 +70,11 @@ class _Writer:
             return BRACKETS[kind][0] + ", ".join(parts) + BRACKETS[kind][1]
         if kind == "operator":
             return _operation(label, parts)
-        forms = {"attribute": f"{parts[0]}.{label}", "index": f"{parts[0]}[{parts[-1]}]", "keyword": f"{label}={parts[0]}"}
+        forms = {
+            "attribute": f"{parts[0]}.{label}",
+            "index": f"{parts[0]}[{parts[-1]}]",
+            "keyword": f"{label}={parts[0]}",
+        }
         forms |= dict.fromkeys(("inside", "unpacked", "each", "carried"), parts[0])
         forms |= {"spread": f"{label}{parts[0]}", "enter": f"with {parts[0]}", "item": f"each of {parts[0]}"}
         return forms.get(kind) or f"{label if kind == 'members' else kind}({'; '.join(parts)})"

@@ -64,7 +64,8 @@ class Trace:
     def stamp(self, value: Value) -> Value:
         """Note when a value is read, since a later effect may change what it would be."""
         if self.is_quoted:  # nobody knows when such code runs, so its own order is part of what it says
-            value.shape = hash((value.shape, self.done, *(context.shape for context in self.contexts)))
+            value.moment = hash((self.done, *(context.shape for context in self.contexts)))
+            value.shape ^= value.moment
         elif not self.is_import:
             value.time, value.contexts = len(self.steps), self.contexts
         return value

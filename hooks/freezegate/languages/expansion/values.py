@@ -13,7 +13,19 @@ OBJECTS = LIGHT_OBJECTS | {"call", "given", "item", "enter", "caught", "paramete
 
 
 class Value:
-    __slots__ = ("contexts", "has_objects", "held", "is_exposed", "kind", "label", "name", "parts", "shape", "time")
+    __slots__ = (
+        "contexts",
+        "has_objects",
+        "held",
+        "is_exposed",
+        "kind",
+        "label",
+        "moment",
+        "name",
+        "parts",
+        "shape",
+        "time",
+    )
 
     def __init__(self, kind: str, label: Any = None, parts: tuple[Value, ...] = (), held: Any = None) -> None:
         self.kind = kind
@@ -24,13 +36,16 @@ class Value:
         self.time = TIMELESS  # how many steps came before it was read
         self.contexts: tuple[Value, ...] = ()  # the `with` blocks around that place
         self.is_exposed = False  # other code has had it, so a container may no longer hold what was written
+        self.moment = 0  # in code that outside code calls, what stands for its time and its contexts
         self.has_objects = kind in OBJECTS
-        shapes = [kind, label]
+        self.shape: int = hash((kind, label))  # equal for values that are written alike
         for part in parts:
-            shapes.append(part.shape)
+            self.shape = hash((self.shape, part.shape))
             if part.has_objects:
                 self.has_objects = True
-        self.shape: int = hash(tuple(shapes))  # equal for values that are written alike
+
+    def reshape(self) -> None:
+        self.shape = Value(self.kind, self.label, self.parts).shape ^ self.moment
 
 
 def constant(value: object) -> Value:
@@ -63,7 +78,9 @@ def name_of(callee: Value) -> str:
 
 def is_as_written(value: Value) -> bool:
     """Whether it is a container whose items are all known. An empty list is there to be filled."""
-    if value.kind not in CONTAINERS or (value.kind != "tuple" and (value.is_exposed or not (value.parts or value.held))):
+    if value.kind not in CONTAINERS or (
+        value.kind != "tuple" and (value.is_exposed or not (value.parts or value.held))
+    ):
         return False
     return not any(part.kind == "each" for part in value.parts)
 

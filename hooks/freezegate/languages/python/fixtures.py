@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from freezegate import limits
 from freezegate.languages.python.collect import Test
+from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.module import Module, is_off
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.parts import is_fixture
@@ -41,7 +42,7 @@ class Fixtures:
 
     def for_test(self, test: Test) -> dict[str, list[Fixture]]:
         """Under each name, the one that the test gets comes last."""
-        files = [*self.shared_files(test.module.path.rpartition("/")[0]), test.module]
+        files = [*self.shared_files(folder_of(test.module.path)), test.module]
         classes = [one for scope in test.scopes for one in reversed(self._modules.lineage(scope))]
         found: dict[str, list[Fixture]] = {}
         for scope in (*(module.top for module in files), *(one for one in classes if isinstance(one, Scope))):
@@ -51,14 +52,14 @@ class Fixtures:
 
     def _marker_readers(self, path: str) -> list[Function]:
         """The hooks and fixtures around a test file that look at markers."""
-        files = [*self.shared_files(path.rpartition("/")[0]), self._modules.get(path)]
+        files = [*self.shared_files(folder_of(path)), self._modules.get(path)]
         functions = (one for module in files if module for one in module.functions.values())
         readers = (one for one in functions if "_marker" in one.text or "keywords" in one.text)
         return [one for one in readers if one.name != "pytest_configure" and not one.name.startswith("test")]
 
     def _shared_files(self, folder: str) -> list[Module]:
         """The conftests above a folder, outermost first, each after the test-side plugins that it names."""
-        names = folder.split("/") if folder else []
+        names = folder.split("/")[:-1]
         found: list[Module] = []
         for end in range(len(names) + 1):
             if conftest := self._modules.get("/".join([*names[:end], CONFTEST])):
@@ -68,21 +69,18 @@ class Fixtures:
     def _defined_in(self, scope: Scope, depth: int) -> Iterator[Fixture]:
         candidates = dict(scope.names)
         module = self._modules.readable(scope.source.path)
-        if module and not scope.node and depth < limits.NESTING // 8:
+        if module and not scope.node and depth < limits.IMPORTS:
             for star in module.star_imports:
                 if home := self._test_side(module, star):
                     yield from self._defined_in(home.top, depth + 1)
             for name, origin in module.imports.items():
-                if name.islower() and self._leads_to_the_test_side(module, origin):
+                if name.islower() and self._modules.is_from_the_test_side(module, name):
                     candidates.setdefault(name, self._modules.definition(module, origin) or scope)
         for name, function in candidates.items():
             if isinstance(function, Function):
                 for decorator in filter(is_fixture, function.stub.decorator_list):
                     options = {one.arg: one.value for one in getattr(decorator, "keywords", ())}
                     yield Fixture(str(getattr(options.get("name"), "value", name)), function, options)
-
-    def _leads_to_the_test_side(self, module: Module, origin: str) -> bool:
-        return self._modules.test_side_file(module.path, origin.rpartition(".")[0] + ".") is not None
 
     def _test_side(self, importer: Module, origin: str) -> Module | None:
         path = self._modules.test_side_file(importer.path, origin)

@@ -14,7 +14,8 @@ from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CHECK, EFFECT, Step, Trace
 from freezegate.languages.expansion.values import Value, callee_of, constant, is_operator, operator, owner_of, within
 from freezegate.languages.python.fixtures import CONFTEST
-from freezegate.languages.python.language import FOR_ITS_FOLDER, Python
+from freezegate.languages.python.language import Python
+from freezegate.languages.python.watchers import FOR_ITS_FOLDER
 from freezegate.text import words
 
 # Calls, by the last part of their names, that only tell or offer something.
@@ -101,8 +102,10 @@ class _Acts:
         """A conftest runs before every test. Any other file does too, but there only a lasting patch is looked for."""
         expansion = self._expansion
         for part in self._space.scope.acting:
-            expansion.run_part(self._space, part)
-        is_shared = self._is_conftest or (bool(self._space.scope.acting) and not self._holds_tests and bool(self._base.users_of([self._path])))
+            expansion.run_part(self._space, part, for_its_effect=True)
+        is_shared = self._is_conftest or (
+            bool(self._space.scope.acting) and not self._holds_tests and bool(self._base.users.of([self._path]))
+        )
         for step in list(expansion.on_import):
             if step.kind == EFFECT and step.is_own:
                 is_free = self._is_harmless(step.value) or not (
@@ -146,7 +149,10 @@ class _Acts:
                 else []
             )
             for target, root, attribute in stores:
-                is_once = len(re.findall(re.escape(target) + r"(?:\s*=[^=]|[\"'])", self._module.source.text)) == 1 and "yield" not in function.text
+                is_once = (
+                    len(re.findall(re.escape(target) + r"(?:\s*=[^=]|[\"'])", self._module.source.text)) == 1
+                    and "yield" not in function.text
+                )
                 if is_once and root in imports and self._is_ours(imports[root]) and self._is_known(attribute):
                     if not re.search(
                         rf"raises|Raises|addCleanup|finalizer|finally|del |patch|{root} *=", function.text

@@ -71,7 +71,21 @@ FUNCTIONS = {
 PURE = {
     *("abs", "all", "any", "bool", "bytes", "callable", "chr", "dict", "dir", "enumerate", "float", "frozenset"),
     *("getattr", "hasattr", "hash", "id", "int", "isinstance", "issubclass", "len", "list", "max", "min", "ord"),
-    *("range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip", "itertools.product", "itertools.chain"),
+    *(
+        "range",
+        "repr",
+        "reversed",
+        "round",
+        "set",
+        "sorted",
+        "str",
+        "sum",
+        "tuple",
+        "type",
+        "zip",
+        "itertools.product",
+        "itertools.chain",
+    ),
     *("re.escape", "re.search", "re.match", "re.compile", "textwrap.dedent", "os.path.join", "pytest.param"),
     *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK),
 }

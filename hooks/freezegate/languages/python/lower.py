@@ -210,7 +210,13 @@ class Lowering(ExpressionLowering):
             last = handler.body[-1]
             carries_on = not (isinstance(last, ast.Raise) or self._fails(last)) or _may_leave(handler.body)
             target = self.target(ast.Name(handler.name)) if handler.name else NOTHING
-            catches.append(Node("catch", carries_on, (self.expression(handler.type or ast.Name("Exception")), target, self.block(handler.body))))
+            catches.append(
+                Node(
+                    "catch",
+                    carries_on,
+                    (self.expression(handler.type or ast.Name("Exception")), target, self.block(handler.body)),
+                )
+            )
         swallows = any(catch.label for catch in catches) or _may_leave(node.finalbody)
         return Node("handler", swallows, (*map(self.block, (node.body, node.orelse, node.finalbody)), *catches))
 

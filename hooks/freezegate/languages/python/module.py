@@ -14,6 +14,7 @@ class Module:
         self.path = source.path
         self.source = source
         self.imports: dict[str, str] = {}  # each name's dotted origin
+        self.rebound_imports: list[tuple[str, str]] = []  # those of a name that is bound twice, in order
         self.star_imports: list[str] = []
         self.functions: dict[int, Function] = {}  # by the line of the `def`
         self.dotted_imports: set[str] = set()  # `a.b` of `import a.b`
@@ -82,6 +83,8 @@ class Module:
             if name == "*":
                 self.star_imports.append(origin.removesuffix("*"))
             else:
+                if name in self.imports or name in scope.names:
+                    self.rebound_imports.append((name, f"{self.imports.get(name, 'defined')} {origin}"))
                 self.imports[name] = origin
                 scope.names.pop(name, None)
 

@@ -65,6 +65,11 @@ class Modules:
             self._files[key] = path if path and not rest and self.layout.is_test_side(path) else None
         return self._files[key]
 
+    def is_from_the_test_side(self, module: Module, name: str) -> bool:
+        """Whether a file imports this name from another file of the test side."""
+        origin = module.imports.get(name, "")
+        return bool(origin and self.test_side_file(module.path, origin[: origin.rfind(".") + 1] or origin))
+
     def name_of(self, path: str) -> str:
         """A file's dotted name, from the top of its package."""
         *folders, name = path.removesuffix(".py").split("/")

@@ -158,7 +158,9 @@ class OneRun:
     def _keep(self, fixture: Fixture, value: Value, start: int) -> None:
         self._values[fixture.function] = value
         scope = fixture.options.get("scope")
-        is_made = any(step.kind != READ for step in self.trace.steps[start:]) or (value.kind in LIGHT_OBJECTS and fixture.name not in self._passed_on)
+        is_made = any(step.kind != READ for step in self.trace.steps[start:]) or (
+            value.kind in LIGHT_OBJECTS and fixture.name not in self._passed_on
+        )
         if scope and getattr(scope, "value", "") != "function" and is_made:
             widths = ("class", "module", "package", "session")
             wide = widths[: widths.index(scope.value) + 1] if getattr(scope, "value", "") in widths else widths  # type: ignore[attr-defined]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from freezegate.languages import model
 from freezegate.languages.model import Node, Part
@@ -26,10 +26,14 @@ class Parts:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.scope = cache(self._scope)
-        self.function = cache(self._function)
+        self.function = lru_cache(maxsize=256)(self._function)
 
     def _scope(self, scope: Scope) -> model.Scope:
-        parts = [part for statement in scope.body for part in self._parts(statement, scope)]
+        parts = [part for _, part in self.besides_imports(scope)]
+        for node in scope.body:
+            for name, origin in imported(node) if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                parts.append(Part(place_of(node), (name,), f"{name} {origin}", False, partial(_import, name, origin)))
+        parts.sort(key=lambda part: part.place)
         is_class = isinstance(scope.node, ast.ClassDef)
         return model.Scope(self.module.path, scope.node.name if scope.node else "", parts, is_class=is_class)
 
@@ -40,20 +44,14 @@ class Parts:
     def expression(self, node: ast.expr) -> Node:
         return Lowering(self.module).expression(node)
 
-    def _parts(self, node: ast.stmt, scope: Scope) -> Iterator[Part]:
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            for name, origin in imported(node):
-                yield Part(place_of(node), (name,), f"{name} {origin}", False, partial(_import, name, origin))
-        elif not is_prose(node):
-            names: list[str] = []
-            acts = self._survey(node, scope, names)
-            yield Part(
-                place_of(node),
-                tuple(dict.fromkeys(names)),
-                text_of(node, self.module),
-                acts,
-                partial(self._code, node, scope),
-            )
+    def besides_imports(self, scope: Scope) -> Iterator[tuple[int, Part]]:
+        """Each with its line."""
+        for node in scope.body:
+            if not isinstance(node, ast.Import | ast.ImportFrom) and not is_prose(node):
+                names: list[str] = []
+                acts = self._survey(node, scope, names)
+                text, code = text_of(node, self.module), partial(self._code, node, scope)
+                yield node.lineno, Part(place_of(node), tuple(dict.fromkeys(names)), text, acts, code)
 
     def _code(self, node: ast.stmt, scope: Scope) -> Node:
         lowering = Lowering(self.module, self._outlined)

@@ -5,11 +5,8 @@ from __future__ import annotations
 import ast
 import itertools
 import math
-import re
-from functools import lru_cache
 
 from freezegate import limits
-from freezegate.languages import model
 from freezegate.languages.expansion.names import Frame, TooLarge
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CHECK, Run, Trace
@@ -25,16 +22,14 @@ from freezegate.languages.python.reader import Reader
 from freezegate.languages.python.scopes import Function, Scope
 
 PLAIN_BASES = {"object", "abc.ABC", "typing.Generic", "unittest.TestCase", "unittest.case.TestCase"}
-# The members by which a class or a file takes over from its runner: run, failureException, __call__, load_tests.
-TAKES_OVER = re.compile(
-    r"run|debug|fail\w*|assert(Dict|List|Tuple|Set|MultiLine|Sequence)Equal|_(base|call|get)[A-Z]\w*|_outcome|doCleanups"
-    r"|__(call|init|new|getattr|getattribute|init_subclass|unittest_\w+)__|load_tests|pytest_generate_tests"
-)
-
-
-@lru_cache(maxsize=16)
-def _taking_over(scope: model.Scope) -> list[str]:
-    return list(filter(TAKES_OVER.fullmatch, scope.parts_of))
+# The members by which a class or a file takes over from its runner.
+TAKES_OVER = {
+    *("run", "debug", "fail", "failureException", "doCleanups", "defaultTestResult", "_outcome", "_baseAssertEqual"),
+    *("_callTestMethod", "_callSetUp", "_callTearDown", "_getAssertEqualityFunc", "_type_equality_funcs"),
+    *(f"assert{kind}Equal" for kind in ("Dict", "List", "Tuple", "Set", "MultiLine", "Sequence")),
+    *(f"__{name}__" for name in ("call", "init", "new", "getattr", "getattribute", "init_subclass")),
+    *("__unittest_skip__", "__unittest_expecting_failure__", "load_tests", "pytest_generate_tests"),
+}
 
 
 class Expanded:
@@ -107,7 +102,7 @@ class Expanded:
         for scope in (*homes, *self._classes):
             space = self._reader.space(expansion, scope)
             for part in space.scope.acting:
-                expansion.run_part(space, part)
+                expansion.run_part(space, part, for_its_effect=True)
 
     def _read_marks(self, given: Marks) -> None:
         test, expansion = self._test, self._expansion
@@ -121,7 +116,7 @@ class Expanded:
             space = self._reader.space(expansion, scope)
             if listed := expansion.member(space, "pytestmark"):
                 given.add(expansion.term(listed))
-            for name in _taking_over(space.scope):
+            for name in sorted(TAKES_OVER & space.scope.parts_of.keys()):
                 if member := expansion.member(space, name):
                     given.wrappers.append(Value("keyword", name, (expansion.term(member),)))
 

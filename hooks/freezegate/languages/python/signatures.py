@@ -12,18 +12,19 @@ from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.scopes import Function, Scope
 
-HEADING = re.compile(r"(?m)^[ \t]*(?:class (\w+)|(?:async )?def (\w+)(\([^)]*))|^    (\w+):")  # or a dataclass's field
+OPENING = re.compile(r"[ \t]*(?:async )?(def|class) (\w+)")
+MAKERS = ("__init__", "__new__")
 
 
 def origin(modules: Modules, path: str, dotted: str, depth: int = 0) -> tuple[str, bool]:
-    """The definition that a name leads to, and whether it was found in this tree."""
+    """The definition that a name leads to, as `FILE:NAME`, and whether it was found in this tree."""
     home, rest = modules.locate(path, dotted) or ("", [])
     module = modules.readable(home)
-    if not module or depth > limits.NESTING // 8:
+    if not module or depth > limits.IMPORTS:
         return dotted, False
     if not rest or rest[0] in module.top.names:
-        inner = module.top.names.get(rest[0]) if rest[1:] else None
-        is_there = not isinstance(inner, Scope) or rest[1] in inner.names or bool(inner.bases)
+        owner = module.top.names[rest[0]] if rest[1:] else None
+        is_there = not isinstance(owner, Scope) or rest[1] in owner.names or bool(owner.bases)
         return f"{home}:{'.'.join(rest)}", is_there
     if rest[0] in module.imports:
         return origin(modules, home, ".".join([module.imports[rest[0]], *rest[1:]]), depth + 1)
@@ -31,50 +32,61 @@ def origin(modules: Modules, path: str, dotted: str, depth: int = 0) -> tuple[st
     return next((found for found in starred if found[1]), (dotted, False))
 
 
-def resigned(before: str, after: str) -> set[str]:
-    """The functions and classes of a file whose parameters may differ. It reads only their headings."""
-    return {name for name, _ in _headings(after) ^ _headings(before)}
-
-
-def _headings(text: str) -> set[tuple[str, str]]:
-    found, owner = set(), ""
-    for a_class, function, heading, field in HEADING.findall(text):
-        owner = a_class or owner
-        if not a_class:
-            found.add((owner if field or function in ("__init__", "__new__") else function, heading or field))
+def headed_by(lines: set[str], text: str) -> set[str]:
+    """The functions whose headings, and the classes whose constructors or fields, have one of these lines."""
+    found = set()
+    owner = name = ""
+    for line in text.split("\n") if lines else ():
+        if ("def " in line or "class " in line) and (opening := OPENING.match(line)):
+            owner = opening[2] if opening[1] == "class" else owner
+            name = owner if opening[2] in MAKERS else opening[2]
+        if name and line in lines:
+            found.add(name)
+        if name != owner and line.endswith(":"):
+            name = ""
     return found
 
 
 def definitions(module: Module | None, name: str) -> list[str]:
     """The text of each function, class and variable of this name in a file."""
     found = []
-    for scope in (module.top, *module.scopes.values()) if module else ():
-        definition = scope.names.get(name)
+    for definition in _called(module, name):
         if isinstance(definition, Function):
             found.append(definition.written)
-        elif definition:
-            found.append(ast.unparse(definition) if isinstance(definition, ast.expr) else heading_of(definition))
+        else:
+            found.append(heading_of(definition) if isinstance(definition, Scope) else ast.unparse(definition))
     return found
 
 
 def parameters(module: Module | None, name: str) -> list[str] | None:
-    """Those of the one function, method or class of this name in a file."""
-    if not module:
+    """Those of the one function, method or class of this name in a file. A `*` ends those that have a place."""
+    found = _called(module, name)
+    if len(found) != 1 or isinstance(found[0], ast.expr):
         return None
-    found: list[Function | Scope] = [one for one in module.functions.values() if one.name == name]
-    found += (one for one in module.scopes.values() if one.node and one.node.name == name)
-    found = [one for one in found if not (isinstance(one, Function) and "overload" in one.decorators)]
-    if len(found) != 1:
-        return None
-    function = (
-        found[0].names.get("__init__") or found[0].names.get("__new__") if isinstance(found[0], Scope) else found[0]
-    )
+    function: object = found[0]
+    if isinstance(found[0], Scope):
+        function = next(filter(None, map(found[0].names.get, MAKERS)), None)
+        fields = (one.target for one in found[0].body if isinstance(one, ast.AnnAssign))
+        if not function:
+            return None if found[0].bases else [one.id for one in fields if isinstance(one, ast.Name)]
     if not isinstance(function, Function):
-        body = found[0].body if isinstance(found[0], Scope) else []
-        return [one.target.id for one in body if isinstance(one, ast.AnnAssign) and isinstance(one.target, ast.Name)]
+        return None
     try:
         given = function.node.args
     except Invalid:
         return None
     is_bound = function.owner.node is not None and "staticmethod" not in function.decorators
-    return [one.arg for one in (*given.posonlyargs, *given.args, *given.kwonlyargs)][is_bound:]
+    placed = [one.arg for one in (*given.posonlyargs, *given.args)][is_bound:]
+    return [*placed, "*", *(one.arg for one in given.kwonlyargs)]
+
+
+def parameters_through(modules: Modules, path: str, names: set[str], callee: str) -> list[str] | None:
+    """The same, for a callee that is defined once in the files that these names lead to."""
+    homes = {home.partition(":")[0] for home, is_there in (origin(modules, path, one) for one in names) if is_there}
+    found = [module for home in homes if _called(module := modules.readable(home), callee)]
+    return parameters(found[0], callee) if len(found) == 1 else None
+
+
+def _called(module: Module | None, name: str) -> list[Function | Scope | ast.expr]:
+    scopes = (module.top, *module.scopes.values()) if module else ()
+    return [scope.names[name] for scope in scopes if name in scope.names]

@@ -1,0 +1,87 @@
+"""The text behind each name of a file, from which a change's reach is worked out without parsing a function."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from freezegate.languages.model import EVERY_TEST
+from freezegate.languages.python import one_run
+from freezegate.languages.python.fixtures import CONFTEST, Fixtures
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.parts import Parts, is_test
+from freezegate.languages.python.runs import TAKES_OVER
+from freezegate.languages.python.scopes import Function, Scope
+
+FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *one_run.FILE_SET_UP, *one_run.FILE_TEARDOWN, *TAKES_OVER}
+STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
+
+
+def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[str, str]:
+    """Under EVERY_TEST stands what bears on tests that do not name it. A conftest's hooks are judged apart."""
+    found = {name: [origin] for name, origin in module.imports.items() if not origin.startswith("__future__")}
+    everywhere = [] if module.path.endswith(CONFTEST) else list(module.star_imports)
+    lines: dict[str, int] = {}
+    for line, part in Parts(module).besides_imports(module.top):
+        for name in part.names:
+            if name in lines and not isinstance(module.top.names.get(name), Function):
+                found[name] += module.source.lines[lines[name] : line]  # these meet the earlier value
+            found.setdefault(name, []).append(part.text)
+            lines[name] = line
+        is_implied = not FOR_THE_FILE.isdisjoint(part.names)
+        if (part.acts or is_implied) and not module.path.endswith(CONFTEST):
+            everywhere.append(part.text)
+    for name, origin in module.rebound_imports:
+        found.setdefault(name, []).append(origin)
+    for fixture in fixtures.defined_in(module.top):
+        texts = everywhere if fixture.is_autouse else found.setdefault(fixture.name, [])
+        texts.append(f"{fixture.name} {fixture.function.name}")
+    for scope in module.scopes.values():
+        _add_tests(scope, modules, found)
+    return {name: "\n".join(texts) for name, texts in (found | {EVERY_TEST: everywhere}).items() if texts}
+
+
+def _add_tests(scope: Scope, modules: Modules, found: dict[str, list[str]]) -> None:
+    """A class's tests stand apart from it, but one that hides an inherited test changes the class."""
+    assert scope.node
+    inherited = {name for base in modules.lineage(scope)[1:] if isinstance(base, Scope) for name in base.names}
+    for name, function in scope.names.items():
+        if isinstance(function, Function) and is_test(function.stub, scope):
+            found.setdefault(name, []).append(function.written)
+            if name in inherited:
+                found.setdefault(scope.node.name, []).append(name)
+
+
+def uncalled_tests(module: Module) -> set[str]:
+    """The tests that no other code of the file names, so that nothing depends on them."""
+    tests = Counter(one.name for one in module.functions.values() if is_test(one.stub, one.owner))
+    named = Counter(re.findall(r"test\w*", module.source.text))
+    return {name for name, times in tests.items() if named[name] <= times}
+
+
+def exported(stale: set[str], module: Module, after: Module | None, modules: Modules) -> set[str]:
+    """Those of a file's stale names that another file could be using. It reaches a method through its class."""
+    if modules.layout.holds_tests(module.path):
+        passed_on = (name for name in stale & module.imports.keys() if modules.is_from_the_test_side(module, name))
+        found = {name for name in stale & module.top.names.keys() if not name.startswith("test")}.union(passed_on)
+    elif module.path.endswith(CONFTEST) or "autouse" in module.source.text:
+        found = set(stale)
+    else:
+        found = stale - {EVERY_TEST}
+    now = {_full_name(one): one.written for one in after.functions.values()} if after and module.scopes else {}
+    for function in module.functions.values():
+        if function.owner.node and function.name in stale and is_test(function.stub, function.owner):
+            if not f"{now.get(_full_name(function))}\n".startswith(function.written + "\n"):
+                found |= {function.name, function.owner.node.name}
+    return found
+
+
+def _full_name(function: Function) -> tuple[str, str]:
+    return function.owner.node.name if function.owner.node else "", function.name
+
+
+def is_a_step(module: Module, name: str) -> bool:
+    function = module.top.names.get(name)
+    is_decorated = isinstance(function, Function) and re.match(STEP, function.decorators)
+    return bool(is_decorated) and "pytest_bdd" in module.source.text

@@ -1,0 +1,68 @@
+"""The tests of the target that a change could have touched, each beside its namesake in the head."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.languages.python.collect import Test
+from freezegate.weakening.neighbours import Neighbours
+from freezegate.weakening.reach import Reach
+
+
+class Pair(NamedTuple):
+    old: Test
+    new: Test | None
+
+    @property
+    def has_the_same_text(self) -> bool:
+        return self.new is not None and self.old.function.written == self.new.function.written
+
+
+class Affected:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self.unreadable: dict[str, str] = {}
+        paths = [path for path in change.test_side if path.endswith(".py")]
+        self.reach = Reach(change, [path for path in paths if self._is_readable(path)])
+        self.pairs: list[Pair] = []
+        written: list[Test] = []
+        for path in self.reach.stale:
+            before, after = _tests(change.base, path), _tests(change.head, path)
+            pairs = {name: Pair(old, after.get(name)) for name, old in before.items()}
+            written += (new for name, new in after.items() if name not in pairs or not pairs[name].has_the_same_text)
+            self.pairs += filter(self._is_touched, pairs.values())
+        self.neighbours = Neighbours(change.head, written, self.reach.new_words)
+
+    def _is_readable(self, path: str) -> bool:
+        """A file that is neither a test nor a conftest may be broken on purpose: that shows if a test reaches it."""
+        change = self._change
+        try:
+            if module := change.head.modules.get(path):
+                module.parse_what_differs(change.base.modules.readable(path))
+                if path in change.test_files:
+                    change.head.collect(path)
+        except Invalid as error:
+            if path in change.test_files or path.endswith("conftest.py"):
+                self.unreadable[path] = str(error)
+        return path not in self.unreadable
+
+    def _is_touched(self, pair: Pair) -> bool:
+        old, new = pair
+        if not new or old.by_usual_runner != new.by_usual_runner or old.is_unittest != new.is_unittest:
+            return True
+        homes = {old.module.path, old.function.source.path, new.function.source.path}
+        base, head = self._change.base.python, self._change.head.python
+        around = base.surroundings(old)
+        mentions = f"{old.function.written} {around}"
+        if any(self.reach.touches(path, mentions, old.function.name) for path in homes):
+            return True
+        if old.function.source.path != new.function.source.path or around != head.surroundings(new):
+            return True
+        return not pair.has_the_same_text and not head.only_grew(old, new)
+
+
+def _tests(side: Snapshot, path: str) -> dict[str, Test]:
+    return side.tests_in(path) if side.layout.holds_tests(path) else {}

@@ -1,0 +1,87 @@
+"""The head's other tests, in which a check that has left its own may now be."""
+
+from __future__ import annotations
+
+from functools import cached_property, lru_cache
+
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.languages.expansion.claims import Claim
+from freezegate.languages.expansion.values import within
+from freezegate.languages.python.collect import Test
+from freezegate.text import words
+from freezegate.weakening.pool import Pool
+
+FEW = 40_000  # characters of new and edited tests, which are then all looked in
+MOST = 12  # tests that are looked in for one reason, when there are more
+
+
+class Neighbours:
+    def __init__(self, head: Snapshot, written: list[Test], new_words: set[str]) -> None:
+        """`written` holds the new and edited tests; `new_words` those of new and edited helpers."""
+        self._head = head
+        self._written = written
+        self._new_words = new_words
+        self.are_few = sum(len(test.function.text) for test in written) <= FEW
+        self.pool = lru_cache(maxsize=None if self.are_few else 2 * MOST)(self._pool)
+        self._twins = lru_cache(maxsize=4)(self._by_body)
+
+    @cached_property
+    def all(self) -> Pool:
+        return Pool([run for test in self._written for run in self.pool(test.id).runs])
+
+    def like(self, old: Test) -> list[str]:
+        """Those with the same body, then those with the same name. A test that is gone may have had a twin."""
+        found = [test.id for key in _keys(old) for test in self._by_key.get(key, [])[:MOST]]
+        if not self._head.test(old.id):
+            found += self._twins(old.module.path).get(_keys(old)[0], [])[:1]
+        return [test for test in dict.fromkeys(found) if test != old.id]
+
+    def with_the_words_of(self, claim: Claim, old: Test) -> list[str]:
+        """Those that have all that the old test wrote for this claim, but for what a new helper may hold."""
+        labels = (str(value.label) for value in within(claim[1:], only_objects=False))
+        said = words(" ".join(labels)) & words(old.function.written)
+        wanted = said - self._new_words or said
+        rarest = min((self._by_word.get(word, []) for word in sorted(wanted)), key=len, default=[])
+        found = []
+        for test in rarest:
+            if test.id != old.id and all(word in test.function.written for word in wanted):
+                found.append(test.id)
+                if len(found) == MOST:
+                    break
+        return found
+
+    def _pool(self, test_id: str) -> Pool:
+        test = self._head.test(test_id)
+        assert test
+        try:
+            return Pool.of(self._head.python.runs(test), test)
+        except (Invalid, RecursionError):  # then it keeps nothing
+            return Pool([])
+
+    def _by_body(self, path: str) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for test in self._head.tests_in(path).values() if self._head.layout.holds_tests(path) else ():
+            found.setdefault(_keys(test)[0], []).append(test.id)
+        return found
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[Test]]:
+        found: dict[str, list[Test]] = {}
+        for test in self._written:
+            for key in _keys(test):
+                found.setdefault(key, []).append(test)
+        return found
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Test]]:
+        found: dict[str, list[Test]] = {}
+        for test in self._written:
+            for word in words(test.function.written):
+                found.setdefault(word, []).append(test)
+        return found
+
+
+def _keys(test: Test) -> tuple[str, str]:
+    """Its body, whatever the indentation, and its name."""
+    return " ".join(test.function.text.partition(":")[2].split()), f"def {test.function.name}"

@@ -1,0 +1,90 @@
+"""The names in a test's checks, and writing them otherwise."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from freezegate.languages.expansion.trace import Run, Step
+from freezegate.languages.expansion.values import Value, callee_of, within
+
+DOTTED = re.compile(r"\w+(\.\w+)+")  # "shop.cart.total", as `patch` takes it
+
+
+class Vocabulary(NamedTuple):
+    names: set[str]  # of outside things, in full
+    words: set[str]  # the parts of those, attributes and keywords
+    calls: dict[str, set[str]]  # by the last part of each callee's name, the keywords that it is given
+
+    @classmethod
+    def of(cls, steps: Iterable[Step]) -> Vocabulary:
+        found = cls(set(), set(), {})
+        for value in _values(steps):
+            if value.kind == "outside" or _is_dotted(value):
+                found.names.add(value.held or value.label)
+            elif value.kind in ("attribute", "keyword"):
+                found.words.add(value.label)
+            elif value.kind == "call":
+                keywords = found.calls.setdefault(ending(callee_of(value)), set())
+                keywords.update(part.label for part in value.parts if part.kind == "keyword")
+        found.words.update(word for name in found.names for word in name.split("."))
+        return found
+
+
+class Respelling:
+    def __init__(self) -> None:
+        self.names: dict[str, str] = {}
+        self.words: dict[str, str] = {}
+        self.parameters: dict[str, list[str]] = {}  # of a callee, so that each argument can be given by keyword
+        self.unsaid: dict[str, set[str]] = {}  # those of its arguments to leave out
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.words or self.parameters)
+
+    def apply(self, runs: list[Run]) -> None:
+        done: set[Value] = set()
+        pending = list(_values(step for run in runs for step in run.steps))
+        while pending:
+            if inner := [part for part in pending[-1].parts if part not in done]:
+                pending += inner
+            elif (value := pending.pop()) not in done:
+                done.add(value)
+                self._respell(value)
+
+    def _respell(self, value: Value) -> None:
+        if value.kind == "outside":
+            value.label = self._name(value.label)
+        elif _is_dotted(value):
+            value.label = repr(self._name(value.held))
+        elif value.kind in ("attribute", "keyword"):
+            value.label = self.words.get(value.label, value.label)
+        elif value.kind == "call" and not any(part.kind == "spread" for part in value.parts):
+            value.parts = (value.parts[0], *self._arguments(ending(callee_of(value)), value.parts[1:]))
+        value.reshape()
+
+    def _name(self, name: str) -> str:
+        return self.names.get(name) or ".".join(self.words.get(word, word) for word in name.split("."))
+
+    def _arguments(self, callee: str, given: tuple[Value, ...]) -> list[Value]:
+        placed = [one for one in given if one.kind != "keyword"]
+        named = [one for one in given if one.kind == "keyword"]
+        parameters = self.parameters.get(callee, [])
+        if "*" in parameters:
+            parameters = parameters[: parameters.index("*")]
+        named += (Value("keyword", name, (one,)) for name, one in zip(parameters, placed, strict=False))
+        said = (one for one in named if one.label not in self.unsaid.get(callee, ()))
+        return [*placed[len(parameters) :], *sorted(said, key=lambda one: one.label)]
+
+
+def ending(name: str) -> str:
+    return name.rpartition(".")[2].rpartition(":")[2]
+
+
+def _is_dotted(value: Value) -> bool:
+    return value.kind == "constant" and isinstance(value.held, str) and bool(DOTTED.fullmatch(value.held))
+
+
+def _values(steps: Iterable[Step]) -> Iterator[Value]:
+    roots = (value for step in steps for group in (step.claim[1:], step.guards, *step.mutes) for value in group)
+    return within(roots, only_objects=False)
