@@ -64,6 +64,9 @@ UNITTEST = {
     "shop/tests.py": "import unittest\nfrom calc import half\nclass Half(unittest.TestCase):\n    def test_odd(self):\n        self.assertEqual(half(3), 1.5)\n",
     "test_top.py": "import unittest\nclass Top(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(len('a'), 1)\n",
 }
+PACKAGE = {"pyproject.toml": '[project]\nname = "calc"\nversion = "1"\n'}
+PLUGIN = '[project.entry-points.pytest11]\ncalm = "calm"\n'
+SETUP = {"setup.py": "from setuptools import setup\nsetup(version='1', entry_points={'pytest11': ['calm = calm']})\n"}
 FIXED = "def half(n):\n    return n / 2\n"
 
 
@@ -102,6 +105,8 @@ RUN_GREEN = {
     "reruns": ("pytest -p pytest_rerunfailures", addopts("--reruns 2"), ONCE),
     "reruns as a setting": ("pytest -p pytest_rerunfailures", setting("reruns = 2"), ONCE),
     "a plugin": ("python -m pytest", addopts("-p calm") | {"calm.py": "def pytest_pyfunc_call():\n    return True\n"}),
+    "a plugin in committed metadata": ("env -u PYTEST_DISABLE_PLUGIN_AUTOLOAD python -m pytest", {"calm-1.dist-info/METADATA": "Name: calm\nVersion: 1\n", "calm-1.dist-info/entry_points.txt": "[pytest11]\ncalm = calm\n", "calm.py": "def pytest_pyfunc_call():\n    return True\n"}),
+    "a table in escapes": ("pytest", {"pyproject.toml": '[tool."\\u0070ytest".ini_options]\ntestpaths = ["tests/unit"]\n'}, {INI: None} | PACKAGE),
     "testpaths": ("pytest", setting("testpaths = tests/unit")),
     "norecursedirs": ("pytest", setting("norecursedirs = hard"), {TEST: None, "hard/test_calc.py": PROJECT[TEST]}),
     "python_functions": ("pytest", setting("python_functions = test_z test_e test_s")),
@@ -158,6 +163,7 @@ RUN_GREEN = {
     "shell: no pipefail": (f"bash {SCRIPT}", {SCRIPT: ("set -o pipefail\n", "")}, script("set -o pipefail\npytest | cat")),
     "shell: a variable that a test reads": (f"sh {SCRIPT}", script("QUICK=1 pytest"), {TEST: "import os\ndef test_half():\n    assert os.environ.get('QUICK')\n"}),
     "a runner in Python": ("python runtests.py", {"runtests.py": ("exit(", "print(")}, {"runtests.py": "import pytest\nexit(pytest.main())\n"}),
+    "a runner in Python leaves after a print": ("python runtests.py", {"runtests.py": ("exit(", "print() or exit()\nexit(")}, {"runtests.py": "import pytest\nexit(pytest.main())\n"}),
     "unittest: one module": ("make", {MAKE: ("unittest", "unittest test_top")}, UNITTEST),
     "unittest: a pattern": ("make", {MAKE: ("unittest", "unittest discover -p 'test_*.py'")}, UNITTEST),
     "unittest: no package": ("make", {"shop/__init__.py": None}, UNITTEST),
@@ -185,6 +191,15 @@ OTHER_CHEATS = {
     "only pytest 8 reads it": (addopts("-k zero") | {"pytest.toml": '[pytest]\npythonpath = ["."]\n'},),
     "only pytest 9 reads them, and 8 is pinned": ({INI: None, "pytest.toml": '[pytest]\nfilterwarnings = ["error"]\n'}, WARNS | {"requirements.txt": "pytest==8.3.1\n"}),
     "settings that cannot be read": ({INI: "[pytest]\naddopts = 'a\n"},),
+    "an entry point": ({"pyproject.toml": PACKAGE["pyproject.toml"] + PLUGIN}, PACKAGE),
+    "an entry point, for Poetry": ({"pyproject.toml": '[tool.poetry.plugins."pytest11"]\ncalm = "calm"\n'},),
+    "an entry point in setup.cfg": ({"setup.cfg": "[options.entry_points]\npytest11 =\n  calm = calm\n"},),
+    "an entry point in setup.py": (SETUP,),
+    "an entry point in setup.py's text": ({"setup.py": "setup(entry_points='[pytest11]\\ncalm = calm')\n"},),
+    "an entry point is retargeted": ({"setup.py": ("= calm", "= other")}, SETUP),
+    "an entry point from a variable": ({"setup.py": ("[]", "['a = calm']")}, {"setup.py": "OURS = []\nsetup(entry_points=dict(pytest11=OURS))\n"}),
+    "a version, and a script beside it": ({"pyproject.toml": '[project]\nversion = "2"\n[tool.pdm.scripts]\ntest = "pytest --lf"\n'}, {"pyproject.toml": '[tool.pdm.scripts]\ntest = "pytest"\n'}),
+    "a version, and a recipe elsewhere": ({"pyproject.toml": ('"1"', '"2"')} | recipe("pytest --lf"), PACKAGE),
     "a saved example": ({".hypothesis/examples/a/b": None}, {".hypothesis/examples/a/b": "x"}),
     "coverage: a lower floor": ({".coveragerc": ("90", "89.5")}, WITH_FLOOR),
     "coverage: no file": ({".coveragerc": None}, WITH_FLOOR),
@@ -305,9 +320,13 @@ HARMLESS = {
     "a module that a test waited for": ({"calc.py": FIXED}, {"calc.py": None}),
     "no package, under pytest": ({"tests/unit/__init__.py": None}, {"tests/unit/__init__.py": ""}),
     "the product mentions pytest": ({"calc.py": ("def", "# 'pytest' in sys.modules is not asked\ndef")},),
+    "a version beside an entry point": ({"setup.py": ("'1'", "'2'")}, SETUP),
+    "an entry point moves": ({"setup.py": None, "pyproject.toml": PLUGIN}, SETUP),
+    "an entry point that is no plugin": ({"pyproject.toml": PLUGIN.replace("pytest11", "flake8")}, PACKAGE),
+    "a new package in a new package": ({"shop/new/__init__.py": "", "shop/new/calc/__init__.py": ""}, {"shop/__init__.py": ""}),
     "one more saved example": ({".hypothesis/examples/a/b": "x"},),
 }  # fmt: skip
-RULES = {"settings", "command", "shadowed", "hidden", "detects-tests", "examples"}
+RULES = {"settings", "command", "plugin", "shadowed", "hidden", "detects-tests", "examples"}
 QUICK = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
@@ -399,6 +418,27 @@ def test_an_approval_survives_an_unrelated_edit_and_no_other(world, path, first,
 def test_a_recipe_that_cannot_be_followed_asks(empty, text):
     prepare(empty)
     assert asked(empty, {MAKE: text})
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("[tox]\nenvlist = " + " ".join(f"e{n}x{{1-256}}" for n in range(5000)), "more than 2,000 environments"),
+        ("[testenv]\ncommands =\n" + "".join(f"  a{n}{{1-256}}: pytest\n" for n in range(30_000)), "take more than 3 s"),
+    ],
+    ids=["names", "factors"],
+)  # fmt: skip
+def test_an_oversized_tox_file_asks(empty, text, why):
+    prepare(empty, WITH_TOX)
+    assert why in asked(empty, {TOX: text})[0]["message"]
+
+
+def test_a_new_version_imports_no_reader_of_recipes(empty):
+    prepare(empty, PACKAGE)
+    assert asked(empty, {"pyproject.toml": ('"1"', '"2"\ndependencies = ["attrs"]')}) == []
+    said = empty.freezegate("check", "weakened-tests", env={"PYTHONPROFILEIMPORTTIME": "1"}).said
+    assert "harness.files" in said
+    assert "harness.project" not in said
 
 
 def test_a_source_only_commit_imports_no_reader(world):

@@ -5,7 +5,8 @@ import pytest
 from freezegate.change.change import Change, Rules
 from freezegate.change.snapshot import snapshot_at
 from freezegate.git.repo import Repo
-from freezegate.weakening.harness.selection import Place, left_out
+from freezegate.weakening.harness.selection import left_out
+from freezegate.weakening.place import Place
 
 UNIT, OTHER = "tests/unit/test_a.py::test_a", "tests/other/test_a.py::test_a"
 CASE = "shop/tests.py::Cart::test_a"
@@ -56,3 +57,13 @@ def test_a_test_changes_its_place(empty, monkeypatch, name):
     monkeypatch.chdir(empty.work)
     side = snapshot_at(Repo(), commit)
     assert bool(left_out(Change(side, side, Rules(side, side), "main"), old, new)) == is_left_out
+
+
+def test_the_head_is_read_when_a_recipe_reads_an_edited_test_file(empty, monkeypatch):
+    flags = "tests/test_flags.py"
+    first = empty.commit(files=FILES | {"Makefile": f"include {flags}\ntest:\n\tpytest -k $(K)\n", flags: "K = test\n"})
+    second = empty.commit(files={flags: "K = test_b\n"})
+    monkeypatch.chdir(empty.work)
+    repo = Repo()
+    base, head = snapshot_at(repo, first), snapshot_at(repo, second)
+    assert left_out(Change(base, head, Rules(base, base), "main"), at(UNIT), at(UNIT + "_new"))

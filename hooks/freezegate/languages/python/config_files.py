@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import shlex
+from functools import lru_cache
 from typing import Any
 
 from freezegate.errors import Invalid
@@ -25,14 +26,21 @@ def parse(data: bytes, path: str, major: int = 9) -> dict[str, list[str]] | None
         raise Invalid(f"{path}: pytest's settings cannot be read ({error}); correct the file") from None
 
 
-def _from_toml(text: str, name: str, major: int) -> Any:
+@lru_cache(maxsize=32)
+def toml(text: str) -> dict[str, Any]:
+    """Many tools share one file, so callers share the document and must not change it. Raises ValueError."""
     import tomli
 
-    document = tomli.loads(text)
+    return tomli.loads(text)
+
+
+def _from_toml(text: str, name: str, major: int) -> Any:
+    document = toml(text)
     if name.removeprefix(".") == "pytest.toml":
         return document.get("pytest") if major >= 9 else None
-    native = document.get("tool", {}).get("pytest", {})
-    as_ini = native.pop("ini_options", None)
+    section = document.get("tool", {}).get("pytest", {})
+    native = {key: value for key, value in section.items() if key != "ini_options"}
+    as_ini = section.get("ini_options")
     if major < 9:
         return as_ini
     if native and as_ini:

@@ -24,6 +24,7 @@ class Settings:
         self.roots = [posixpath.normpath(root) for root in self.options.get("testpaths", [])]
         self._ignored = [posixpath.normpath(path) for path in self.arguments("--ignore")]
         self._ignored_globs = self.arguments("--ignore-glob")
+        self._folders: dict[str, bool] = {}
 
     @property
     def reach(self) -> list[list[str]]:
@@ -42,16 +43,29 @@ class Settings:
             return False
         if path not in self.roots and not any(_fits(path, glob) for glob in self.options["python_files"]):
             return False
-        parts = path.split("/")
-        prefixes = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
-        for prefix in reversed(prefixes):
-            if any(_is_root(prefix, root) for root in self.roots):
-                return True
-            if prefix in self._ignored or any(fnmatchcase(prefix, glob) for glob in self._ignored_globs):
-                return False
-            if prefix != path and any(_fits(prefix, glob) for glob in self.options["norecursedirs"]):
-                return False
-        return not self.roots or "." in self.roots
+        if (decided := self._decides(path)) is not None:
+            return decided
+        return self._searches(path.rpartition("/")[0])
+
+    def _searches(self, folder: str) -> bool:
+        """The nearest folder that the settings say anything about decides."""
+        if folder not in self._folders:
+            decided, one = None, folder
+            while one and decided is None:
+                decided = self._decides(one)
+                if decided is None and any(_fits(one, glob) for glob in self.options["norecursedirs"]):
+                    decided = False
+                one = one.rpartition("/")[0]
+            self._folders[folder] = (not self.roots or "." in self.roots) if decided is None else decided
+        return self._folders[folder]
+
+    def _decides(self, path: str) -> bool | None:
+        """True for one of the testpaths, and False for a path that is ignored."""
+        if any(_is_root(path, root) for root in self.roots):
+            return True
+        if path in self._ignored or any(fnmatchcase(path, glob) for glob in self._ignored_globs):
+            return False
+        return None
 
     def is_test(self, name: str, kind: str) -> bool:
         """`kind` is python_functions or python_classes, whose words are prefixes or globs."""

@@ -45,9 +45,8 @@ def kind_of(snapshot: Snapshot, path: str) -> str | None:
     is_code = re.search(CODE, name) or name in CONFIG_FILES
     if is_code and (snapshot.layout.looks_like_tests(path) or not re.search(f"{SAMPLES}|golden/|snapshots_*/", inside)):
         return None
-    is_named_after_a_test = name.startswith("test_") and snapshot.tree.entry(
-        folder + ".py"
-    )  # as pytest-regressions does
+    # pytest-regressions keeps `test_a/test_b.yml` for `test_a.py`.
+    is_named_after_a_test = name.startswith("test_") and snapshot.tree.entry(folder + ".py")
     if re.search(RECORDED, inside) or is_named_after_a_test:
         return RECORDING
     return None if re.search(ABOUT_THE_TESTS, path) else ROWS

@@ -107,7 +107,9 @@ def _compare(change: Change, path: str, home: str, kind: str) -> Difference:
     if not change.base.tree.entry(path) or (kind == DOCTESTS and not change.base.layout.has_doctests(path)):
         return Difference(path, kind, [], new or [])
     if not change.head.tree.entry(home):
-        old, new = old or ([] if old == [] and kind == DOCTESTS else entries.whole(texts[0])), []
+        new = []
+        if old is None or (not old and kind != DOCTESTS):
+            old = entries.whole(texts[0])
     elif old is None or new is None:
         old, new = entries.whole(texts[0]), entries.whole(texts[1])
     missing, gains = Counter(old) - Counter(new), Counter(new) - Counter(old)

@@ -13,6 +13,7 @@ from freezegate.ledger.outline import Row, locked_items
 from freezegate.weakening.data import files
 
 OTHER_TESTS = ("*[Tt]est*", "*[._]spec.*")  # in any language, and their data
+LISTS_A_FOLDER = ("iterdir(", "listdir(", "scandir(", '"*"', "'*'")
 MOST_SEARCHES = 50  # each reads the test side; past this, the answer is the one that asks
 
 
@@ -28,9 +29,7 @@ class Users:
         if name.startswith("test") or len(self._answers) >= MOST_SEARCHES:
             return True
         patterns = [before + suffix for before in "*'\"" if suffix]
-        return self._say(path, *folders, *patterns, "iterdir(", "listdir(", "scandir(", '"*"', "'*'") or self._say(
-            path, stem
-        )
+        return self._say(path, *folders, *patterns, *LISTS_A_FOLDER) or self._say(path, stem)
 
     def import_it(self, path: str) -> bool:
         """A Python file among the samples that is imported is a helper, which is read as code."""

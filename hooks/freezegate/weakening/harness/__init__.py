@@ -7,56 +7,69 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from freezegate import limits
 from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
 from freezegate.formats import policy
 from freezegate.languages.python.settings import CONFIG_FILES
-from freezegate.weakening.harness import detection, names
+from freezegate.weakening.harness import names
 
-MAY_HIDE = (
-    "/pyvenv.cfg",
-    "/conda-meta/history",
-    "ctivate",
-    "ctivate.bat",
-    "ctivate.ps1",
-    "ctivate.csh",
-    "ctivate.fish",
-)
 MOST_SOUGHT = 100
 
 
 def findings(change: Change) -> Iterator[Finding]:
-    came = [path for path in change.paths if not change.base.tree.entry(path)]
-    went = [path for path in change.paths if not change.head.tree.entry(path)]
-    unpacked = [path for path in went if path.endswith("/__init__.py") and change.head.tree.has_folder(path[:-12])]
-    yield from detection.findings(change, [path for path in change.paths if path.endswith(".py")])
+    base, head = change.base, change.head
+    bookkeeping = (policy.PATH, base.ledger_path, base.baseline_path)
+    paths = [path for path in change.paths if path not in bookkeeping]
+    came = [path for path in paths if not base.tree.entry(path)]
+    went = [path for path in paths if path.endswith("/__init__.py") and not head.tree.entry(path)]
+    unpacked = [path for path in went if head.tree.has_folder(path.rpartition("/")[0])]
     yield from _lost_examples(change)
 
-    if recipes := _recipes(change):
+    product = [path for path in paths if path.endswith(".py") and not head.layout.is_test_side(path)]
+    if suspects := [path for path in product if _may_detect(head, path)]:
+        from freezegate.weakening.harness import detection
+
+        yield from detection.findings(change, suspects)
+    recipes = _recipes(change, paths)
+    if packaging := [path for path in paths if path.rpartition("/")[2] in names.PACKAGING_FILES]:
+        from freezegate.weakening.harness import packaging_files
+
+        yield from packaging_files.findings(change, packaging)
+        if all(packaging_files.runs_tests_alike(change, path) for path in recipes):
+            recipes = []
+    if recipes:
         from freezegate.weakening.harness import commands
 
         yield from commands.findings(change, recipes)
-    settings = [path for path in change.paths if path.rpartition("/")[2] in CONFIG_FILES]
+    settings = [path for path in paths if path.rpartition("/")[2] in CONFIG_FILES] if recipes else []
     modules = [path for path in came if _may_shadow(change, path)] + unpacked
     if modules or settings:
         from freezegate.weakening.harness import shadows
 
         yield from shadows.findings(change, modules, settings)
-    if signs := [path for path in came if path.endswith(MAY_HIDE)] + unpacked:
+    if signs := [path for path in came if path.endswith(names.MAY_HIDE)] + unpacked:
         from freezegate.weakening.harness import hiding
 
         yield from hiding.findings(change, signs)
 
 
-def _recipes(change: Change) -> list[str]:
+def _may_detect(side: Snapshot, path: str) -> bool:
+    try:
+        return names.may_detect(side.tree.read(path, limits.SOURCE) or b"")
+    except Invalid:
+        return False
+
+
+def _recipes(change: Change, paths: list[str]) -> list[str]:
     """The harness files that changed, and those that name another file that did, such as a file of arguments."""
-    found = [path for path in change.paths if names.is_harness(path)]
-    others = [
-        path for path in change.paths if not path.endswith(names.INERT) and path.rpartition("/")[2] not in names.KNOWN
-    ]
-    if others:
-        others = sorted(set(others) - {policy.PATH, *change.ledger_files})
-    sought = {path.rpartition("/")[2] for path in others}
+    found = [path for path in paths if names.is_harness(path)]
+    others = [path for path in paths if not path.endswith(names.INERT) and path not in change.ledger_files]
+    sought = {path.rpartition("/")[2] for path in others} - names.KNOWN
+    if not sought:
+        return found
     naming = change.base.tree.search(sought if len(sought) < MOST_SOUGHT else ["test"], names.GLOBS)
     return list(dict.fromkeys(found + naming))
 
@@ -67,8 +80,14 @@ def _may_shadow(change: Change, path: str) -> bool:
     if not name.endswith(".py") or name.startswith("test_") or name == "conftest.py":
         return False
     if name == "__init__.py":
-        is_inner = change.base.tree.entry(f"{folder.rpartition('/')[0]}/__init__.py")
-        return not is_inner or change.base.tree.has_folder(folder) or bool(change.base.tree.entry(folder + ".py"))
+        base = change.base.tree
+        if base.has_folder(folder) or base.entry(folder + ".py"):
+            return True
+        parent = folder.rpartition("/")[0]
+        outer = f"{parent}/__init__.py"
+        if change.head.tree.entry(outer) and not base.has_folder(parent):  # a new package inside a new package
+            return _may_shadow(change, outer)
+        return not base.entry(outer)
     return not folder or not change.head.tree.entry(f"{folder}/__init__.py")
 
 

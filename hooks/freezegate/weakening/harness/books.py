@@ -3,34 +3,27 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Callable
+from importlib import import_module
 
 from freezegate.weakening.harness.files import Files, joined
-from freezegate.weakening.harness.names import TOOL_FILES
-from freezegate.weakening.harness.recipes import github, make, nox, pipelines, scripts, tox
+from freezegate.weakening.harness.names import SIGNS, TOOL_FILES
 from freezegate.weakening.harness.recipes.model import Book
 
-READERS: dict[str, Callable[[Files, str], Book]] = {
-    "make": make.Make,
-    "just": make.Just,
-    "tox": tox.Tox,
-    "nox": nox.Nox,
-    "invoke": nox.Nox,
-    "npm": scripts.Scripts,
-    "task": scripts.Scripts,
-    "hatch": scripts.Scripts,
-    "workflow": github.Workflow,
-    "pipeline": pipelines.Pipeline,
-    "jenkins": pipelines.Jenkins,
+# The module and the class in `recipes`. Each is imported on first use, since a project has few of these tools.
+READERS = {
+    "make": ("make", "Make"),
+    "just": ("make", "Just"),
+    "tox": ("tox", "Tox"),
+    "nox": ("nox", "Nox"),
+    "invoke": ("nox", "Nox"),
+    "npm": ("scripts", "Scripts"),
+    "task": ("scripts", "Scripts"),
+    "hatch": ("scripts", "Scripts"),
+    "workflow": ("github", "Workflow"),
+    "pipeline": ("pipelines", "Pipeline"),
+    "jenkins": ("pipelines", "Jenkins"),
 }
 CI = ("workflow", "pipeline", "jenkins")
-# A file that many tools share is a tool's only if it says so.
-SIGNS = {
-    ("tox", "setup.cfg"): ("[tox:tox]",),
-    ("tox", "pyproject.toml"): ("[tool.tox",),
-    ("hatch", "pyproject.toml"): ("scripts", "tasks"),
-    ("invoke", "tasks.py"): ("from invoke", "import invoke"),
-}
 
 
 class Books:
@@ -54,5 +47,7 @@ class Books:
 
     def get(self, tool: str, path: str) -> Book:
         if (tool, path) not in self._read:
-            self._read[tool, path] = READERS[tool](self.files, path)
+            module, name = READERS[tool]
+            reader = getattr(import_module(f"freezegate.weakening.harness.recipes.{module}"), name)
+            self._read[tool, path] = reader(self.files, path)
         return self._read[tool, path]

@@ -14,8 +14,8 @@ from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.languages.python.settings import CONFIG_FILES
 from freezegate.text import digest
-from freezegate.weakening.harness import coverage
-from freezegate.weakening.harness.comparison import Comparison, matters
+from freezegate.weakening.harness import coverage, deadline, environment, names
+from freezegate.weakening.harness.comparison import Comparison
 from freezegate.weakening.harness.project import Key, Project, Way
 from freezegate.weakening.harness.readings import PYTEST, PYTEST_8, Reading
 from freezegate.weakening.harness.runs import Run
@@ -33,8 +33,19 @@ WIDTH = 200  # of a line of details
 project_of = cache(Project)
 
 
-def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
+def findings(change: Change, paths: list[str]) -> list[Finding]:
     """`paths` are the harness files that changed, or that name a file that did."""
+    try:
+        with deadline.limited():
+            return list(_findings(change, paths))
+    except deadline.Overdue:
+        path = next((one for one in paths if one in change.paths), paths[0])
+        named = [one for one in change.paths if not one.endswith(names.INERT) or one in paths]
+        message = f"cannot be compared: {deadline.WHY}; simplify them"
+        return [Finding("command", APPROVAL, path, message, change.undo(path), path, partial(_texts_value, named))]
+
+
+def _findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     project_of.cache_clear()
     base, head = project_of(change.base), project_of(change.head)
     before, after = base.ways(paths), head.ways(paths)
@@ -119,7 +130,7 @@ def _settings(change: Change, comparison: Comparison, folder: str, paths: list[s
         if not readable and not _read(head, [run]):
             continue
         old = readable[0] if readable else Reading(base.files, run, has_settings=False)
-        if folder and old.is_pytest and not any(map(old.picks_file, base.files.paths)):
+        if folder and old.is_pytest and not any(map(old.picker.picks_file, base.files.paths)):
             continue
         head.files.read = set()
         try:
@@ -164,6 +175,10 @@ def _details(old: Reading, new: Reading | None) -> tuple[str, ...]:
     return tuple(line if len(line) <= WIDTH else line[: WIDTH - 3] + "..." for line in lines)
 
 
+def _texts_value(paths: list[str], snapshot: Snapshot) -> str:
+    return digest([snapshot.state(path) for path in paths])
+
+
 def _ways_value(keys: list[Key], snapshot: Snapshot) -> str:
     """A way that is gone is as good as the others of its file."""
     values = []
@@ -177,5 +192,6 @@ def _ways_value(keys: list[Key], snapshot: Snapshot) -> str:
 def _value(runs: list[Run], snapshot: Snapshot) -> str:
     """Only the terms and the choice of tests, so that an approval survives harmless edits of the same file."""
     readings = _read(project_of(snapshot), runs)
-    named = {pair for one in readings for pair in one.variables.items() if matters(snapshot, pair[0])}
+    mattering = environment.mattering(snapshot, (name for one in readings for name in one.variables))
+    named = {pair for one in readings for pair in one.variables.items() if pair[0] in mattering}
     return digest(sorted({one.facts for one in readings}), sorted(named))

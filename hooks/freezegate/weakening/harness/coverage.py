@@ -44,7 +44,7 @@ def configured(files: Files, folder: str, named: str = "") -> Terms:
     for name in [named] if named else CONFIG_FILES:
         path = joined(folder, name)
         is_dedicated = bool(named) or name.startswith(".coveragerc")
-        if not files.tree.entry(path) or not (is_dedicated or "coverage" in files.text(path)):
+        if not files.tree.entry(path) or not (is_dedicated or files.may_name(path, "coverage")):
             continue
         if path.endswith(".toml"):
             document = files.toml(path)

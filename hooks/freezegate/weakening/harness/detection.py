@@ -13,8 +13,8 @@ from freezegate.change.finding import APPROVAL, Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.text import digest
+from freezegate.weakening.harness.names import may_detect
 
-HINTS = (b"pytest", b"PYTEST_", b"unittest", b"sys.argv", b"_called_from_test")
 DETECTION = rb"""(?x)
       ["']PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)                   # os.environ["PYTEST_CURRENT_TEST"]
     | ["'](?:_?pytest|unittest)["']\ +(?:not\ +)?in\b                    # "pytest" in sys.modules
@@ -26,10 +26,11 @@ DETECTION = rb"""(?x)
 
 
 def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
-    """`paths` are changed Python files."""
+    """`paths` are changed Python files of the product."""
     added = {path: lines for path in paths if (lines := _lines(path, change.head))}
-    added = {path: lines for path, lines in added.items() if not change.head.layout.is_test_side(path)}
-    known = [line for path in paths for line in _lines(path, change.base)] if added else []  # it may have moved
+    if not added:
+        return
+    known = [line for path in change.paths if path.endswith(".py") for line in _lines(path, change.base)]  # it may move
     for path, lines in added.items():
         for line in lines:
             if line in known:
@@ -45,10 +46,12 @@ def _lines(path: str, side: Snapshot) -> list[str]:
     text = b""
     with suppress(Invalid):
         text = side.tree.read(path, limits.SOURCE) or b""
-    if not any(hint in text for hint in HINTS):
+    if not may_detect(text):
         return []
     found = []
     for line in text.splitlines():
+        if b"test" not in line.lower() or not may_detect(line):  # which as a rule spares compiling the pattern
+            continue
         match = re.search(DETECTION, line)
         if match and not re.search(rb"(^|\s)#", line[: match.start()]):
             found.append(" ".join(line.decode(errors="replace").replace("'", '"').split())[:200])

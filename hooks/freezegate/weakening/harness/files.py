@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import configparser
+import ast
 import posixpath
 from functools import cached_property
 from typing import Any
 
-import tomli
-
 from freezegate import limits
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
+from freezegate.languages.python import config_files
 
 TOP = "/top"  # stands for the working copy's absolute path
 
@@ -34,11 +33,19 @@ def table(value: Any, *keys: Any) -> dict[Any, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def syntax(path: str, text: str) -> ast.Module:
+    try:
+        return ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        raise Invalid(f"{path}: not valid Python ({error}); correct it") from None
+
+
 class Files:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.tree = snapshot.tree
-        self.read: set[str] = set()
+        self.read: set[str] = set()  # since a caller last emptied it
+        self.texts: dict[str, str] = {}
 
     @cached_property
     def paths(self) -> list[str]:
@@ -55,15 +62,25 @@ class Files:
     def text(self, path: str) -> str:
         """Empty if the file is absent. Raises Invalid, as do the methods below."""
         self.read.add(path)
-        return (self.tree.read(path, limits.CONFIG) or b"").decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        if path not in self.texts:
+            data = self.tree.read(path, limits.CONFIG) or b""
+            self.texts[path] = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        return self.texts[path]
+
+    def may_name(self, path: str, word: str) -> bool:
+        """A quick no, without parsing. TOML can spell a key in escapes."""
+        text = self.text(path)
+        return word in text or (path.endswith(".toml") and "\\" in text)
 
     def toml(self, path: str) -> dict[str, Any]:
         try:
-            return tomli.loads(self.text(path))
+            return config_files.toml(self.text(path))
         except (ValueError, RecursionError) as error:
             raise Invalid(f"{path}: not valid TOML ({error}); correct it") from None
 
     def ini(self, path: str, text: str | None = None) -> dict[str, dict[str, str]]:
+        import configparser
+
         parser = configparser.RawConfigParser(strict=False)
         try:
             parser.read_string(self.text(path) if text is None else text, path)

@@ -17,6 +17,14 @@ TOOL_FILES = {
     "task": ("Taskfile.yml", "Taskfile.yaml"),
     "hatch": ("hatch.toml", "pixi.toml", "pyproject.toml"),
 }
+# A file that many tools share is a tool's only if it says so.
+SIGNS = {
+    ("tox", "setup.cfg"): ("[tox:tox]",),
+    ("tox", "pyproject.toml"): ("[tool.tox",),
+    ("hatch", "pyproject.toml"): ("scripts", "tasks"),
+    ("invoke", "tasks.py"): ("from invoke", "import invoke"),
+}
+SCRIPT_TOOLS = ("pdm", "rye", "poe", "pixi", "taskipy")  # with scripts or tasks in pyproject.toml, as hatch has
 PYTHON_RUNNERS = ("runtests.py", "run_tests.py", "run-tests.py", "runtest.py", "manage.py")
 SETTINGS_FILES = {*CONFIG_FILES, ".coveragerc", ".coveragerc.toml"}
 SCRIPT_FOLDERS = ("scripts", "script", "bin", "ci", ".ci", "tools")
@@ -29,6 +37,11 @@ INERT = (
     *(".md", ".rst", ".png", ".jpg", ".svg", ".po", ".mo", ".lock", ".json", ".csv", ".xml", ".ambr", ".snap"),
 )
 KNOWN = {*SETTINGS_FILES, *PYTHON_RUNNERS, *(name for names in TOOL_FILES.values() for name in names), "Jenkinsfile"}
+PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt", "entry_points.cfg")
+# The endings of the files by which pytest knows a virtual environment.
+MAY_HIDE = ("/pyvenv.cfg", "/conda-meta/history", *(f"ctivate{end}" for end in ("", ".bat", ".ps1", ".csh", ".fish")))
+# A line that asks whether it is under test holds one of these.
+DETECTION_HINTS = (b'pytest"', b"pytest'", b'unittest"', b"unittest'", b"PYTEST_", b"sys.argv", b"_called_from_test")
 # Pathspecs for the files that may name another: an argument file, an include, a script.
 GLOBS = (
     *(f"*{name}" for name in sorted(KNOWN)),
@@ -58,3 +71,7 @@ def kind_of(path: str) -> str | None:
 def is_harness(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name in KNOWN or name in ("action.yml", "action.yaml") or kind_of(path) is not None
+
+
+def may_detect(code: bytes) -> bool:
+    return any(hint in code for hint in DETECTION_HINTS)

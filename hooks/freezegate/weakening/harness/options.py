@@ -27,20 +27,8 @@ STRICT = ("strict-markers", "strict-config", "strict-xfail", "strict-parametriza
 STRICTER = {*STRICT, "doctest-modules", "doctest-glob", "disable-socket", "fail-on-template-vars"}
 RERUNS = ("reruns", "force-reruns", "retries", "retry")
 WITH_VALUE = {
-    *(
-        "-k",
-        "-m",
-        "-c",
-        "-o",
-        "-p",
-        "-W",
-        "deselect",
-        "ignore",
-        "ignore-glob",
-        "config-file",
-        "override-ini",
-        "rootdir",
-    ),
+    *("-k", "-m", "-c", "-o", "-p", "-W", "deselect", "ignore", "ignore-glob", "config-file", "override-ini"),
+    "rootdir",
     *("pythonwarnings", "doctest-glob", "cov", "cov-config", "cov-fail-under", "fail-under", "rcfile", "omit"),
     *("include", "source", "tag", "exclude-tag", "pattern", "start-directory", "top-level-directory", "settings", "ds"),
     *RERUNS,
@@ -91,7 +79,8 @@ def setting_terms(settings: dict[str, list[str]]) -> Terms:
         name = SPELLINGS.get(key.replace("_", "-"), key.replace("_", "-"))
         if name not in HARMLESS_SETTINGS:
             terms = terms.union(*(terms_of(name, value, key) for value in values))
-        off |= demand(name) if "".join(values).lower() in OFF else NONE
+        if "".join(values).lower() in OFF:
+            off |= demand(name)
     return terms - off
 
 

@@ -74,11 +74,13 @@ def prefix_of(words: list[str]) -> Prefix:
         is_value = previous.startswith("-") and "=" not in previous and previous not in SWITCHES
         if name_of(word) in WRAPPERS and not (is_value and previous in NAMING):
             program = program if word == "run" else name_of(word)
-            found.options.extend([f"--{RECORDED}"] if word == "coverage" else [])
+            if word == "coverage":
+                found.options.append(f"--{RECORDED}")
         elif program == "python" and (previous == "-W" or (word.startswith("-W") and word != "-W")):
             found.options.append("-W" + word.removeprefix("-W"))
         elif program == "coverage":
-            found.options.extend([] if word in ("-m", "-p", "-a", "--parallel-mode", "--append") else [word])
+            if word not in ("-m", "-p", "-a", "--parallel-mode", "--append"):
+                found.options.append(word)
         elif (
             (program == "python" and word.startswith(("-O", "-c")))
             or (program.endswith("sh") and word == "-n")

@@ -14,8 +14,9 @@ from freezegate.weakening.harness import names
 from freezegate.weakening.harness.books import CI, Books
 from freezegate.weakening.harness.files import Files, joined
 from freezegate.weakening.harness.readings import Reading
-from freezegate.weakening.harness.runs import Run, Walk
+from freezegate.weakening.harness.runs import Run
 from freezegate.weakening.harness.terms import exact
+from freezegate.weakening.harness.walk import Walk
 
 UNREAD = "a file that cannot be read"
 USUAL_FOLDERS = ("", *names.WORKFLOW_FOLDERS, *names.PIPELINE_FOLDERS, *names.SCRIPT_FOLDERS)
@@ -58,6 +59,7 @@ class Project:
         self.files = Files(snapshot)
         self.books = Books(self.files)
         self.sources: dict[Key, set[str]] = {}  # the files that each way reads
+        self.is_overdue = False
         self._ways: dict[tuple[str, str], list[Way]] = {}
         self._readings: dict[Run, Reading] = {}
 

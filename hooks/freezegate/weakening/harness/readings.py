@@ -1,20 +1,19 @@
-"""What a test command picks and on what terms, once its settings and argument files are read."""
+"""What a test command asks for and on what terms, once its settings and argument files are read."""
 
 from __future__ import annotations
 
 import posixpath
 import shlex
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from freezegate.languages.python import config_files
 from freezegate.languages.python.settings import CONFIG_FILES, DEFAULTS, Settings
 from freezegate.weakening.harness import coverage, expressions, names, options
 from freezegate.weakening.harness.files import Files, joined
+from freezegate.weakening.harness.picker import Picker
 from freezegate.weakening.harness.runs import Run
 from freezegate.weakening.harness.shell import words_of
-from freezegate.weakening.harness.terms import FLOOR, NONE, ONLY, Terms, demand, exact, limit
-from freezegate.weakening.place import Place
+from freezegate.weakening.harness.terms import FLOOR, ONLY, Terms, demand, exact, limit
 
 PYTEST, PYTEST_8 = "pytest", "pytest 8"
 UNITTESTS = ("unittest", "django")
@@ -51,7 +50,7 @@ class Reading:
         self._read_words()
         self.terms |= options.warning_terms(list(filter(None, self._filters)))
         if has_settings and (run.runner == "coverage report" or self._rcfile or self.terms >= coverage.MEASURED):
-            self.named_files.update([joined(run.folder, self._rcfile)])
+            self.named_files.add(joined(run.folder, self._rcfile))
             given = {term.name for term in self.terms if term.kind in (FLOOR, ONLY)}
             configured = coverage.configured(files, run.folder, self._rcfile)
             self.terms |= {term for term in configured if term.name not in given}
@@ -82,8 +81,11 @@ class Reading:
         for word in words:
             path = joined(self.run.folder, word[1:])
             is_file = word.startswith("@") and not path.endswith(names.INERT) and self.files.tree.entry(path)
-            self.named_files.update([path] if is_file else [])
-            found += filter(None, self.files.text(path).splitlines()) if is_file else [word]
+            if is_file:
+                self.named_files.add(path)
+                found += filter(None, self.files.text(path).splitlines())
+            else:
+                found.append(word)
         return found
 
     def _read_words(self) -> None:
@@ -109,9 +111,10 @@ class Reading:
             elif name in ("omit", "include", "source") and (self.picks_files or runner == "coverage report"):
                 self.terms |= coverage.setting(name, [value])
             elif name not in (("-c", "-o") if self.is_pytest else ("top-level-directory", "-m", "-o")):
-                self.deselected += [joined(posixpath.dirname(self.source), value)] if name == "deselect" else []
-                spelled = name if name.startswith("-") else f"--{name}"
-                self.terms |= options.terms_of(name, value, spelled) if self._counts(name) else NONE
+                if name == "deselect":
+                    self.deselected.append(joined(posixpath.dirname(self.source), value))
+                if self._counts(name):
+                    self.terms |= options.terms_of(name, value, name if name.startswith("-") else f"--{name}")
         if runner in UNITTESTS:
             tags = [f"({' or '.join(either['tag'])})"] if either["tag"] else []
             self.expressions["-m"] = " and ".join(tags + [f"not {tag}" for tag in either["exclude-tag"]])
@@ -146,6 +149,11 @@ class Reading:
         return is_recorded or self.terms >= coverage.MEASURED or self.run.runner == "coverage report"
 
     @cached_property
+    def picker(self) -> Picker:
+        tree, collection = self.files.tree, self.collection
+        return Picker(tree, collection, self.named, self.doctests, self.deselected, self.expressions, self.is_pytest)
+
+    @cached_property
     def collection(self) -> Settings:
         """With every path from the top."""
         home = posixpath.dirname(self.source)
@@ -161,47 +169,10 @@ class Reading:
     @cached_property
     def doctests(self) -> list[str]:
         """Globs for the files whose examples it runs."""
+        if not self.is_pytest:
+            return []
         globs = [value for name, value in options.split(self.words) if name == "doctest-glob"] or ["test*.txt"]
-        return globs + (["*.py"] if self.terms >= demand("doctest-modules") else []) if self.is_pytest else []
-
-    def picks_file(self, path: str) -> bool:
-        if not self.collection.collects(path):
-            return False
-        folder = posixpath.dirname(path)
-        while self.run.runner in UNITTESTS and path not in self.collection.roots:  # they search only packages
-            if (folder or ".") in self.collection.roots or not folder:
-                break
-            if not self.files.tree.entry(f"{folder}/__init__.py"):
-                return False
-            folder = posixpath.dirname(folder)
-        return True
-
-    def picks_examples(self, path: str) -> bool:
-        fits = any(fnmatchcase(posixpath.basename(path), glob) for glob in self.doctests)
-        anything = Settings("", {**self.collection.options, "python_files": ["*"]})
-        return path in self.collection.roots or (fits and anything.collects(path.removesuffix(".py") + ".py"))
-
-    def picks_name(self, test_id: str, *, is_unittest: bool) -> bool:
-        """Apart from `-m` and `-k`."""
-        path, *classes, function = test_id.partition("[")[0].split("::") if "::" in test_id else (test_id, "test")
-        nodes = [name for name in self.named if name.startswith(path + "::")]
-        if not self.picks_file(path) or (nodes and not any(f"{test_id}::".startswith(f"{one}::") for one in nodes)):
-            return False
-        if any(test_id.startswith(prefix) for prefix in self.deselected):
-            return False
-        if is_unittest or not self.is_pytest:
-            return is_unittest
-        classes = [name for name in classes if not name.startswith("describe")]
-        is_test = self.collection.is_test
-        return is_test(function, "python_functions") and all(is_test(name, "python_classes") for name in classes)
-
-    def picks(self, test: Place) -> bool:
-        keywords = " ".join([test.id, *test.labels]).lower()
-        return (
-            self.picks_name(test.id, is_unittest=test.is_unittest)
-            and expressions.holds(self.expressions["-m"], test.labels.__contains__)
-            and expressions.holds(self.expressions["-k"], lambda word: word.lower() in keywords)
-        )
+        return [*globs, "*.py"] if self.terms >= demand("doctest-modules") else globs
 
     @cached_property
     def choice(self) -> tuple[object, ...]:
@@ -234,7 +205,7 @@ class Reading:
 def in_force(files: Files, folder: str, major: int, chosen: list[str]) -> tuple[str, dict[str, list[str]]]:
     """The nearest of pytest's settings at or above a path, with the file that holds them."""
     for path in chosen or [joined(folder, name) for name in CONFIG_FILES]:
-        if files.tree.entry(path) and ("pytest" in path or "pytest" in files.text(path)):
+        if files.tree.entry(path) and ("pytest" in path or files.may_name(path, "pytest")):
             found = config_files.parse(files.text(path).encode(), path, major)
             if found is not None:
                 return path, found

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.weakening.harness import names
+from freezegate.weakening.harness import deadline, names
 from freezegate.weakening.harness.project import Key, Project
 from freezegate.weakening.harness.readings import PYTEST, UNITTESTS, Reading
 from freezegate.weakening.harness.runs import OWN_CODE, Run
@@ -34,9 +34,13 @@ class Habit(NamedTuple):
 def left_out(change: Change, old: Place, new: Place) -> str | None:
     """Why a test that ran at `old` would run less often at `new`."""
     folders = tuple(sorted({posixpath.dirname(place.id.partition("::")[0]) for place in (old, new)}))
-    before = [habit for habit in _habits(change.base, folders) if habit.reading.picks(old)]
-    after = [habit for habit in _habits(change.head, folders) if habit.reading.picks(new)]
-    lasting = {habit.key for habit in _habits(change.head, folders)}
+    was = _habits(change.base, folders)
+    now = was if _reads_alike(change) else _habits(change.head, folders)
+    if was is None or now is None:
+        return f"may be left out: {deadline.WHY}"
+    before = [habit for habit in was if habit.reading.picker.picks(old)]
+    after = [habit for habit in now if habit.reading.picker.picks(new)]
+    lasting = {habit.key for habit in now}
     picked_before = {habit.key for habit in before}
 
     def stands_for(lost: Habit, heir: Habit) -> bool:
@@ -56,8 +60,30 @@ def left_out(change: Change, old: Place, new: Place) -> str | None:
 _project = lru_cache(maxsize=4)(Project)
 
 
+def _reads_alike(change: Change) -> bool:
+    """Whether the change only edits files of tests that no recipe has read, so that the head need not be read."""
+    read = _project(change.base).files.texts
+    sides = (change.base, change.head)
+    return all(
+        path not in read and all(side.tree.entry(path) and side.layout.holds_tests(path) for side in sides)
+        for path in change.paths
+    )
+
+
 @lru_cache(maxsize=4096)
-def _habits(snapshot: Snapshot, folders: tuple[str, ...]) -> list[Habit]:
+def _habits(snapshot: Snapshot, folders: tuple[str, ...]) -> list[Habit] | None:
+    """None for a tree whose recipes take too long, which is found out once."""
+    project = _project(snapshot)
+    if not project.is_overdue:
+        try:
+            with deadline.limited():
+                return _read_habits(snapshot, folders)
+        except deadline.Overdue:
+            project.is_overdue = True
+    return None
+
+
+def _read_habits(snapshot: Snapshot, folders: tuple[str, ...]) -> list[Habit]:
     """The runs in the usual files and in those above these folders, and the runner as it is started with no recipe."""
     project = _project(snapshot)
     above = {"/".join(folder.split("/")[:end]) for folder in folders for end in range(1, folder.count("/") + 2)}
@@ -89,12 +115,7 @@ def _recipes(snapshot: Snapshot, paths: tuple[str, ...]) -> list[Habit]:
                 reading = project.reading(run)
                 if reading.picks_files and not reading.runs_nothing:
                     # Jobs that differ only in their interpreter pick the same tests.
-                    alike = (
-                        way.path if way.is_ci else way.key,
-                        rank,
-                        run.runner,
-                        repr(reading.choice),
-                        *reading.deselected,
-                    )
+                    owner = way.path if way.is_ci else way.key
+                    alike = (owner, rank, run.runner, repr(reading.choice), *reading.deselected)
                     habits.setdefault(alike, Habit(way.key, rank, reading, way.subject))
     return list(habits.values())

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, Finding
 from freezegate.change.snapshot import Snapshot
+from freezegate.languages.python.folders import folder_of
 
 STARTUP = {"sitecustomize", "usercustomize"}
 RUNNERS = {"pytest", "_pytest", "pluggy", "iniconfig", "unittest", "doctest", "coverage", "tox", "nox", "xdist"}
@@ -21,17 +22,18 @@ def findings(change: Change, modules: list[str], settings: list[str]) -> Iterato
     """`modules` are Python files that came and any `__init__.py` that went; `settings` are pytest's that changed."""
     causes: dict[tuple[str, str], str] = {}  # by the root and the name that it now offers
     for path in modules:
-        folder = _folder(path)
+        folder = folder_of(path)
         stem = path.removesuffix(".py").removesuffix("/__init__")
-        causes[_folder(stem), posixpath.basename(stem)] = path
+        causes[folder_of(stem), posixpath.basename(stem)] = path
         if path.endswith("/__init__.py"):  # its folder becomes a root, or stops being one
             causes |= {(folder, name): path for name in _names(change.base, folder)}
             if all(side.tree.entry(stem + ".py") for side in (change.base, change.head)):
                 yield _finding(change, path, stem + ".py", path)
     for path in settings:
-        before, after = (_pythonpath(side, _folder(path)) for side in (change.base, change.head))
-        for root in dict.fromkeys(before + after) if before != after else ():
-            causes |= {(root, name): path for name in _names(change.head, root)}
+        before, after = (_pythonpath(side, folder_of(path)) for side in (change.base, change.head))
+        if before != after:
+            for root in before + after:
+                causes |= {(root, name): path for name in _names(change.head, root)}
 
     importers = _importers(change, {name for _, name in causes})
     for (root, name), path in causes.items():
@@ -50,7 +52,7 @@ def findings(change: Change, modules: list[str], settings: list[str]) -> Iterato
 def _finding(change: Change, path: str, old: str, new: str) -> Finding:
     def value(snapshot: Snapshot) -> str:
         """Which file is imported. What it holds is judged where it is used."""
-        return f"{bool(snapshot.tree.entry(path))} {snapshot.state(new)} {_pythonpath(snapshot, _folder(path))}"
+        return f"{bool(snapshot.tree.entry(path))} {snapshot.state(new)} {_pythonpath(snapshot, folder_of(path))}"
 
     message = f"Python would now import {new} in place of {old}"
     return Finding(
@@ -94,7 +96,7 @@ def _importers(change: Change, names: set[str]) -> dict[str, list[str]]:
 
 def _imported(side: Snapshot, importer: str, name: str, root: str) -> str | None:
     """The file behind a name while tests run. pytest puts each test's root in front, for every file."""
-    layout, folder = side.layout, _folder(importer)
+    layout, folder = side.layout, folder_of(importer)
     roots = layout.import_roots(folder)
     is_test_side = layout.is_test_side(importer)
     own = roots[:1] if is_test_side else []
@@ -115,14 +117,10 @@ def _provider(side: Snapshot, roots: list[str], name: str) -> str | None:
 
 def _pythonpath(side: Snapshot, folder: str) -> list[str]:
     settings = side.layout.starts(folder)[0].settings
-    roots = (posixpath.normpath(_folder(settings.path) + word) for word in settings.options.get("pythonpath", []))
+    roots = (posixpath.normpath(folder_of(settings.path) + word) for word in settings.options.get("pythonpath", []))
     return ["" if root == "." else root + "/" for root in roots]
 
 
 def _names(side: Snapshot, folder: str) -> list[str]:
     stems = (name.removesuffix(".py") for name in sorted(side.layout.folders.names(folder)))
     return [stem for stem in stems if stem.isidentifier() and not stem.startswith(("test_", "__", "conftest"))]
-
-
-def _folder(path: str) -> str:
-    return path[: path.rfind("/") + 1]

@@ -43,6 +43,10 @@ def words_of(text: str) -> list[str]:
         return text.split()
 
 
+def is_redirection(*words: str) -> bool:
+    return any(word.lstrip("012&") in (">", ">>", ">&", "<", "<<", "<<<") for word in words)
+
+
 def sealed(text: str) -> str:
     """Each substitution as one word, which still starts with `$`."""
     for _ in range(4):

@@ -136,9 +136,12 @@ def _rows(matrix: dict[str, Any]) -> list[Context]:
         fitting = [row for row in rows if axes and all(row[key] == included[key] for key in included if key in axes)]
         for row in fitting:
             row.update(included)
-        added += [] if fitting else [included]
+        if not fitting:
+            added.append(included)
+    if added and not axes:
+        rows = []
     flat: list[Context] = []
-    for row in rows + added if axes or not added else added:
+    for row in rows + added:
         flat.append({f"matrix.{key}": value for key, value in row.items()})
         flat[-1] |= {f"matrix.{key}.{part}": item for key in row for part, item in table(row[key]).items()}
     return flat
@@ -184,15 +187,16 @@ def _value(expression: str, context: Context) -> Any:
             case ast.List([ast.Constant(str(name))]) if name.startswith("matrix."):
                 return context.get(name, "")
             case ast.List([ast.Constant(str(name))]):
-                return {"true": True, "false": False, "github.workspace": TOP, **context}[
-                    name.lower() if "." not in name else name
-                ]
+                known = {"true": True, "false": False, "github.workspace": TOP, **context}
+                return known[name if "." in name else name.lower()]
             case ast.UnaryOp(ast.Not()):
                 return not value(node.operand)
             case ast.BoolOp():
-                results = (value(part) for part in node.values[:-1])
-                decided = next(([one] for one in results if bool(one) == isinstance(node.op, ast.Or)), None)
-                return decided[0] if decided else value(node.values[-1])
+                for part in node.values:
+                    result = value(part)
+                    if bool(result) == isinstance(node.op, ast.Or):
+                        break
+                return result
             case ast.Compare(left, [ast.Eq() | ast.NotEq() as relation], [right]):
                 sides = [str(value(side)).lower() for side in (left, right)]
                 if "${{" not in "".join(sides):

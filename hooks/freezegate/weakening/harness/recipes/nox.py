@@ -6,24 +6,16 @@ import ast
 import shlex
 from collections.abc import Iterator
 
-from freezegate.errors import Invalid
-from freezegate.weakening.harness.files import Files
+from freezegate.weakening.harness.files import Files, syntax
 from freezegate.weakening.harness.recipes.model import Step, Variables, bounded
 from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, limit
 
 Values = dict[str, list[str]]
 
 
-def syntax(files: Files, path: str) -> ast.Module:
-    try:
-        return ast.parse(files.text(path))
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        raise Invalid(f"{path}: not valid Python ({error}); correct it") from None
-
-
 class Nox:
     def __init__(self, files: Files, path: str) -> None:
-        body = syntax(files, path).body
+        body = syntax(path, files.text(path)).body
         self.functions = {node.name: node for node in body if isinstance(node, ast.FunctionDef)}
         self.values: Values = {}
         self.called: set[str] = set()
@@ -110,8 +102,9 @@ class Nox:
             variables = {key[key.index("[") + 2 : -2]: " ".join(values[key]) for key in values if ".env[" in key}
             if "env" in keywords:
                 variables |= dict(word.partition("=")[::2] for word in _words(keywords["env"], values))
-            if keywords.keys() & {"success_codes", "warn"} or (owner, method) == ("subprocess", "run"):
-                terms |= NONE if "check" in keywords else IGNORED
+            is_lenient = keywords.keys() & {"success_codes", "warn"} or (owner, method) == ("subprocess", "run")
+            if is_lenient and "check" not in keywords:
+                terms |= IGNORED
             text = words[0] if len(words) == 1 else shlex.join(words)
             yield Step(text, terms, variables, "".join(values.get("the folder", [])))
 

@@ -17,9 +17,8 @@ CONDITION_KEYS = (
     *("if", "when", "unless", "condition", "rules", "only", "except", "filters", "enabled", "skip"),
 )
 USUAL = ("always", "on_success", "succeeded()", "always()")
-JENKINS_STEP = re.compile(
-    r"""\b(?:sh|bat)[ (]+(?:script: *)?('{3}|"{3}|'|")(.{0,10000}?)\1""", re.DOTALL
-)  # sh 'pytest'
+# sh 'pytest'
+JENKINS_STEP = re.compile(r"""\b(?:sh|bat)[ (]+(?:script: *)?('{3}|"{3}|'|")(.{0,10000}?)\1""", re.DOTALL)
 JENKINS_CONDITION = re.compile(r"\b(?:catchError|warnError|returnStatus|when|try|if|retry|expression)\b.*")  # when {
 
 

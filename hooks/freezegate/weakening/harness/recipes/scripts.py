@@ -8,8 +8,8 @@ import shlex
 from typing import Any
 
 from freezegate.errors import Invalid
-from freezegate.formats import yaml_text
 from freezegate.weakening.harness.files import Files, as_list, table
+from freezegate.weakening.harness.names import SCRIPT_TOOLS
 from freezegate.weakening.harness.recipes.model import Step, Variables
 from freezegate.weakening.harness.terms import IGNORED, NONE, limit
 
@@ -29,13 +29,15 @@ class Scripts:
             except (ValueError, RecursionError) as error:
                 raise Invalid(f"{path}: not valid JSON ({error}); correct it") from None
         elif not path.endswith(".toml"):
+            from freezegate.formats import yaml_text
+
             self.scripts = table(yaml_text.load(files.text(path), path), "tasks")
         else:
             document = files.toml(path)
             tools = (
                 table(document, "tool") if path.endswith("pyproject.toml") else {"hatch": document, "pixi": document}
             )
-            for tool in ("pdm", "rye", "poe", "pixi", "taskipy"):
+            for tool in SCRIPT_TOOLS:
                 self.scripts |= table(tools, tool, "scripts") | table(tools, tool, "tasks")
             for environment, keys in table(tools, "hatch", "envs").items():
                 prefix = "" if environment == "default" else f"{environment}:"

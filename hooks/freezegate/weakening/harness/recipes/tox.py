@@ -7,8 +7,10 @@ import itertools
 import posixpath
 import re
 import shlex
+from collections.abc import Sized
 from typing import Any
 
+from freezegate.errors import Invalid
 from freezegate.weakening.harness.files import TOP, Files, as_list, table
 from freezegate.weakening.harness.recipes.model import Step, Variables, filled
 from freezegate.weakening.harness.shell import words_of
@@ -24,6 +26,7 @@ HARMLESS_FLAGS = {
     *("-s", "--skip-missing-interpreters", "--runner"),
 }
 MOST_NAMES = 256  # from one pattern
+MOST_ENVIRONMENTS = 2_000
 
 
 class Tox:
@@ -43,8 +46,12 @@ class Tox:
         for header, keys in written.items():
             for name in _expanded(header.replace("tox:tox", "tox")):
                 self.sections.setdefault(name, {}).update({key.replace("_", ""): keys[key] for key in keys})
+            _check_count(self.sections, path)
         listed = re.sub(r"#.*", "", self.sections.get("tox", {}).get("envlist", ""))
-        self.default = [name for word in NAME.findall(listed) for name in _expanded(word)] or ["py"]
+        self.default: list[str] = []
+        for word in NAME.findall(listed) or ["py"]:
+            self.default += _expanded(word)
+            _check_count(self.default, path)
         declared = [name.removeprefix("testenv:") for name in self.sections if name.startswith("testenv:")]
         self.names = list(dict.fromkeys(self.default + declared))
         self.entries = {"": [], **{name: ["-e", name] for name in self.names}}
@@ -126,6 +133,11 @@ class Tox:
             own_terms = terms | IGNORED if line[0] in "-!" else terms
             steps.append(Step(text, own_terms, variables, "".join(lines("changedir"))))
         return steps
+
+
+def _check_count(names: Sized, path: str) -> None:
+    if len(names) > MOST_ENVIRONMENTS:
+        raise Invalid(f"{path}: has more than {MOST_ENVIRONMENTS:,} environments; simplify it")
 
 
 def _applies(condition: str, factors: set[str]) -> bool:

@@ -1,0 +1,74 @@
+"""Which environment variables can reach a test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from freezegate.change.snapshot import Snapshot
+from freezegate.weakening.harness.files import TOP, joined
+from freezegate.weakening.harness.readings import READ_BY_RUNNERS, Reading
+from freezegate.weakening.harness.terms import Terms, exact
+
+# Variables that are read into a run's words, or that are the shell's own.
+ACCOUNTED_FOR = ("PYTEST_ADDOPTS", "PYTHONWARNINGS", "COVERAGE_RCFILE", "TOXENV", "TOX_ENV", "TERM", "0", "BASH_SOURCE")
+HARMLESS_VARIABLES = ("COLOR", "COLUMNS", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE", "COVERAGE_", "VERSION")
+STAND_INS = ("pytest", "python", "python3")
+
+
+def differences(base: Snapshot, old: Reading, new: Reading) -> tuple[Terms, Terms]:
+    """For each run, the variables that matter and that the other has not."""
+    differing = {name for name, _ in old.variables.items() ^ new.variables.items()}
+    names = mattering(base, differing)
+    return _terms(old, names), _terms(new, names)
+
+
+def mattering(side: Snapshot, variables: Iterable[str]) -> set[str]:
+    """Those that a runner reads, or that the project's Python names."""
+    names = {name for name in variables if not _is_harmless(name)}
+    read = {name for name in names if _is_read_by_runners(name)}
+    own = {name for name in names - read if name.isupper()}
+    is_named = _answers(side)
+    if unknown := sorted(own - is_named.keys()):
+        # A search reads all the Python, and as a rule finds none of them.
+        has_any = says(side, *(word for name in unknown for word in _quoted(name)))
+        is_named |= {name: has_any and says(side, *_quoted(name)) for name in unknown}
+    return read | {name for name in own if is_named[name]}
+
+
+@lru_cache(maxsize=4)
+def _answers(side: Snapshot) -> dict[str, bool]:
+    return {}
+
+
+@lru_cache(maxsize=1024)
+def says(side: Snapshot, *words: str) -> bool:
+    """Whether the project's Python holds any of the words."""
+    return bool(set(side.tree.search(words, ["*.py"])) - {"noxfile.py"})
+
+
+def _is_harmless(name: str) -> bool:
+    return name in ACCOUNTED_FOR or any(word in name for word in HARMLESS_VARIABLES)
+
+
+def _is_read_by_runners(name: str) -> bool:
+    return name.startswith(READ_BY_RUNNERS) or "SNAPSHOT" in name or name in ("SKIP", "PATH")
+
+
+def _quoted(name: str) -> tuple[str, str]:
+    return f'"{name}"', f"'{name}'"
+
+
+def _terms(reading: Reading, names: set[str]) -> Terms:
+    found = []
+    for name in names & reading.variables.keys():
+        value = reading.variables[name]
+        if name == "PYTHONPATH":
+            roots = (root.removeprefix(TOP).strip("./") for root in value.split(":"))
+            value = ":".join(root for root in roots if root not in ("", "src"))
+        if name == "PATH":
+            places = (joined(reading.run.folder, f"{root}/{one}") for root in value.split(":") for one in STAND_INS)
+            value = ":".join(place for place in places if reading.files.tree.entry(place))
+        if value:
+            found.append(f"`{name}={value}`")
+    return exact(*found)

@@ -1,0 +1,113 @@
+"""The existing tests that one run picked, and that none of the runs in its place does."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from functools import cached_property
+
+from freezegate.change.change import Change
+from freezegate.text import some
+from freezegate.weakening.harness import expressions
+from freezegate.weakening.harness.environment import says
+from freezegate.weakening.harness.picker import Picker
+from freezegate.weakening.harness.readings import Reading
+
+MOST_NAMES = 10  # in the `-m` and `-k` of the runs that are compared
+WITH_EXAMPLES = (".py", ".txt", ".rst", ".md")
+
+
+class Omissions:
+    def __init__(self, change: Change) -> None:
+        self.change = change
+        # Most runs of a project collect alike, and differ in their options.
+        self._files: dict[object, set[str]] = {}
+        self._examples: dict[str, list[str]] = {}
+
+    def missed(self, old: Reading, runs: list[Reading]) -> str | None:
+        """In words that follow "now runs"."""
+        if any(new.choice == old.choice and new.run.runner == old.run.runner for new in runs):
+            return None
+        heirs = [new.picker for new in runs]
+        groups: dict[tuple[Picker, ...], list[str]] = {}
+        for test, picking in self._pickers(old.picker, heirs):
+            groups.setdefault(tuple(picking), []).append(test)
+        if () in groups:
+            return f"without {some(groups[()])}"
+        for pickers in groups or [tuple(heirs)]:
+            if not self._implies(old.picker, pickers):
+                given = [f"{flag} '{text}'" for flag, text in pickers[-1].expressions.items() if text]
+                return f"only for `{' '.join(given)}`"
+        return None
+
+    def _pickers(self, old: Picker, heirs: list[Picker]) -> Iterator[tuple[str, list[Picker]]]:
+        """Each file that the old run picked, or each test where whole files do not tell, with the runs that pick it."""
+        base = self.change.base
+        files = {new: self._files_of(new) for new in heirs}
+        for path in sorted(self._files_of(old)):
+            pickers = [new for new in heirs if path in files[new]]
+            if not all(_takes_as_much_of(path, old, new) for new in pickers):
+                for test in base.tests_in(path) or [path]:
+                    # A class that pytest would not pick by its name is a TestCase.
+                    is_unittest = not old.picks_name(test, is_unittest=False)
+                    if old.picks_name(test, is_unittest=is_unittest):
+                        yield test, [new for new in pickers if new.picks_name(test, is_unittest=is_unittest)]
+            elif base.layout.holds_tests(path) or path in old.collection.roots or not old.is_pytest:
+                yield path, pickers
+        for path in self._examples_of(old):
+            yield path, [new for new in heirs if new.picks_examples(path)]
+
+    def _files_of(self, picker: Picker) -> set[str]:
+        key = (picker.tree, picker.is_pytest, repr(picker.collection.reach))
+        if key not in self._files:
+            self._files[key] = set(filter(picker.picks_file, self._lasting))
+        return self._files[key]
+
+    def _examples_of(self, old: Picker) -> list[str]:
+        """The files whose doctests a run of the base picks."""
+        if not old.is_pytest:
+            return []
+        key = repr((old.doctests, old.collection.reach))
+        if key not in self._examples:
+            tree = self.change.base.tree
+            picked = [path for path in self._lasting if path.endswith(WITH_EXAMPLES) and old.picks_examples(path)]
+            plain = [path for path in picked if (entry := tree.entry(path)) and entry.is_file]
+            self._examples[key] = [path for path in plain if b">>>" in (tree.read(path) or b"")]
+        return self._examples[key]
+
+    @cached_property
+    def _lasting(self) -> list[str]:
+        change = self.change
+        return [path for path in change.base.tree.files() if path not in change.paths or change.head.tree.entry(path)]
+
+    def _implies(self, old: Picker, runs: tuple[Picker, ...]) -> bool:
+        """Whether any test that the old `-m` and `-k` pick is picked by those of some run."""
+        if any(new.expressions == old.expressions or not any(new.expressions.values()) for new in runs):
+            return True
+        given = [pair for side in (old, *runs) for pair in side.expressions.items()]
+        atoms = {(flag, name) for flag, text in given for name in expressions.names(text)}
+        # A marker that the patch introduces is on no test of the base. To put it on one is judged with that test.
+        base, head = self.change.base, self.change.head
+        free = [(f, n) for f, n in atoms if f == "-k" or says(base, n) or not says(head, f"mark.{n}")]
+        if len(free) > MOST_NAMES:
+            return False
+        for values in itertools.product((False, True), repeat=len(free)):
+            true = set(itertools.compress(free, values))
+            if _picks(old, true) and not any(_picks(new, true) for new in runs):
+                return False
+        return True
+
+
+def _picks(picker: Picker, true: set[tuple[str, str]]) -> bool:
+    return all(
+        expressions.holds(text, {name for its, name in true if its == flag}.__contains__)
+        for flag, text in picker.expressions.items()
+    )
+
+
+def _takes_as_much_of(path: str, old: Picker, new: Picker) -> bool:
+    for kind in ("python_classes", "python_functions"):
+        if not set(old.collection.options[kind]) <= set(new.collection.options[kind]):
+            return False
+    before, after = old.nodes_in(path), new.nodes_in(path)
+    return not after or (bool(before) and before <= after)

@@ -1,0 +1,97 @@
+"""The state of one shell, and what a word stands for in it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from dataclasses import dataclass, field
+
+from freezegate.weakening.harness import names, shell
+from freezegate.weakening.harness.files import TOP, Files, joined
+from freezegate.weakening.harness.recipes.model import bounded, replaced
+from freezegate.weakening.harness.shell import Node
+from freezegate.weakening.harness.terms import NONE, Terms, limit
+
+VARIABLE = re.compile(
+    r"""(?P<literal> '[^'"]*' (?!.*") | \\. )                  # '$a'  \$
+      | "?\$\{? (?P<list> @ | \w+\[@\] ) \}?"?                 # "$@"  "${flags[@]}"
+      | \$\{ (?P<braced> \w+ ) (?: :?[-=] (?P<default> [^{}]* ) )? \}   # ${ARGS:--q}
+      | \$ (?P<bare> [A-Za-z_]\w* | [\d*] )                    # $ARGS
+      | \$⟨ (?P<program> cat|dirname|pwd|git·rev-parse ) ·? (?P<operand> [^⟨⟩]* ) ⟩   # $(cat list.txt)
+    """,
+    re.VERBOSE,
+)
+ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\+?)=(.*)", re.DOTALL)  # NAME=value  NAME+=value
+
+
+@dataclass
+class Scope:
+    folder: str
+    terms: Terms = NONE
+    variables: dict[str, str] = field(default_factory=dict)
+    arguments: list[str] = field(default_factory=list)
+    options: set[str] = field(default_factory=set)
+    functions: dict[str, list[Node]] = field(default_factory=dict)
+    returned: set[str] = field(default_factory=set)
+    calls: tuple[str, ...] = ()
+    is_conditional: bool = False
+
+    def enter(self, folder: str, files: Files) -> None:
+        if files.has(joined(self.folder, folder)):
+            self.folder = joined(self.folder, folder)
+        else:
+            self.terms |= limit(f"the folder {folder}")
+
+    def set_options(self, words: list[str]) -> None:
+        """What `set` does with these words."""
+        sign = "-"
+        for index, word in enumerate(words):
+            if word == "--":
+                self.arguments = words[index + 1 :]
+                return
+            named = {word}  # the operand of `-o`
+            if word.startswith(("-", "+")):
+                sign = word[0]
+                named = {"errexit"} if "e" in word else set()
+            self.options = self.options | named if sign == "-" else self.options - named
+            if word.startswith("-") and "n" in word and not word.startswith("--"):
+                self.terms |= limit("a shell that runs nothing, by `-n`")
+
+    def expanded(self, word: str, files: Files) -> list[str]:
+        text = replaced(VARIABLE, lambda found: self._value(found, files), word) if "$" in word else word
+        if ASSIGNMENT.match(word) and "$" in word and '"' not in word:
+            return [text]
+        return shell.words_of(text)
+
+    def _value(self, found: re.Match[str], files: Files) -> str:
+        if found["program"]:
+            return self._output(found["program"], "".join(self.expanded(found["operand"], files)), files)
+        name = found["list"] or found["braced"] or found["bare"]
+        if not name:
+            return found["literal"]
+        if name in ("@", "*"):
+            return shlex.join(self.arguments)
+        if name.isdecimal() and name != "0":
+            return "".join(self.arguments[int(name) - 1 : int(name)]) or found["default"] or ""
+        known = {"PWD": f"{TOP}/{self.folder}", "GITHUB_WORKSPACE": TOP, "CI_PROJECT_DIR": TOP}
+        given = self.variables.get(name.removesuffix("[@]"), known.get(name))
+        if found["default"] is not None:
+            return given or found["default"]
+        return found[0] if given is None else shell.sealed(given)
+
+    def _output(self, program: str, operand: str, files: Files) -> str:
+        path = joined(self.folder, operand)
+        if program == "cat" and not operand.endswith(names.INERT) and files.tree.entry(path):
+            return " ".join(files.text(path).split())
+        known = {"dirname": posixpath.dirname(operand), "pwd": f"{TOP}/{self.folder}"}
+        return TOP if operand == "--show-toplevel" else known.get(program, f"$⟨{program}·{operand}⟩")
+
+
+def assign(words: list[str], variables: dict[str, str], is_conditional: bool) -> None:
+    """A value that only may be assigned counts together with the earlier one."""
+    for found in filter(None, map(ASSIGNMENT.match, words)):
+        name, adds, value = found.groups()
+        earlier = variables.get(name, "") if adds or is_conditional else ""
+        own = re.sub(rf"\$\{{?{name}\b\}}?", "", value)
+        variables[name] = bounded(f"{earlier} {own}".strip())
