@@ -243,7 +243,7 @@ def a_deleted_ledger(w):
 
 @refused("weakened-tests")
 def an_edited_property(w):
-    w.append("tests/test_books.py", "    assert add(0, 0) == 0\n")
+    w.write({"tests/test_books.py": w.read("tests/test_books.py").replace("add(1, -1)", "add(0, 0)")})
 
 
 @refused("weakened-tests")
