@@ -1,10 +1,14 @@
 """Whether a test that moved, or whose labels or kind changed, still runs as often."""
 
+import itertools
+import signal
+
 import pytest
 
 from freezegate.change.change import Change, Rules
 from freezegate.change.snapshot import snapshot_at
 from freezegate.git.repo import Repo
+from freezegate.weakening.harness import deadline
 from freezegate.weakening.harness.selection import left_out
 from freezegate.weakening.place import Place
 
@@ -67,3 +71,15 @@ def test_the_head_is_read_when_a_recipe_reads_an_edited_test_file(empty, monkeyp
     repo = Repo()
     base, head = snapshot_at(repo, first), snapshot_at(repo, second)
     assert left_out(Change(base, head, Rules(base, base), "main"), at(UNIT), at(UNIT + "_new"))
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="there is no timer")
+def test_git_is_read_in_step_after_the_time_runs_out(empty, monkeypatch):
+    commit = empty.commit(files={"a": "a" * 100_000, "b": "b"})
+    monkeypatch.chdir(empty.work)
+    monkeypatch.setattr(deadline, "SECONDS", 0.01)
+    tree = snapshot_at(Repo(), commit).tree
+    for _ in range(20):
+        with pytest.raises(deadline.Overdue), deadline.limited(tree.repo):
+            all(map(tree.read, itertools.repeat("a")))
+        assert tree.read("b") == b"b"

@@ -36,7 +36,7 @@ project_of = cache(Project)
 def findings(change: Change, paths: list[str]) -> list[Finding]:
     """`paths` are the harness files that changed, or that name a file that did."""
     try:
-        with deadline.limited():
+        with deadline.limited(change.base.tree.repo):
             return list(_findings(change, paths))
     except deadline.Overdue:
         path = next((one for one in paths if one in change.paths), paths[0])

@@ -17,8 +17,6 @@ from freezegate.weakening.harness.runs import OWN_CODE, Run
 from freezegate.weakening.harness.terms import LIMIT
 from freezegate.weakening.place import Place
 
-__all__ = ["Place", "left_out"]
-
 # How often a way is taken.
 OTHER, USUAL, ALWAYS = range(3)
 PLAIN = "plain"  # the kind of a run with no recipe
@@ -76,7 +74,7 @@ def _habits(snapshot: Snapshot, folders: tuple[str, ...]) -> list[Habit] | None:
     project = _project(snapshot)
     if not project.is_overdue:
         try:
-            with deadline.limited():
+            with deadline.limited(snapshot.tree.repo):
                 return _read_habits(snapshot, folders)
         except deadline.Overdue:
             project.is_overdue = True
