@@ -160,6 +160,59 @@ ADDITIONS = {
     ),
     "a marker that still runs": (above("@pytest.mark.fast"),),
     "a marker named property": (above("@pytest.mark.property"),),
+    "a fixture for a new assertion": (
+        instead(
+            f"@pytest.fixture\ndef big():\n    return half(100)\ndef test_half(big):\n    {CLAIM}\n    assert big == 50\n"
+        ),
+    ),
+    "a column of the table": (
+        swap(
+            "'n', [2, 3])\ndef test_half(n):",
+            "'n, w', [(2, 1), (3, 1.5)])\ndef test_half(n, w):\n    assert half(n) == w",
+        ),
+        CASES,
+    ),
+    "a second list of cases": (swap("[2, 3]", "[2, 3] + [5]"), CASES),
+    "a row of a loop that expects errors": (
+        swap("['x']", "['y', 'x']"),
+        claim("for v in ['x']:", "    with pytest.raises(ValueError):", "        half(v)"),
+    ),
+    "a last row of a loop that keeps state": (
+        swap("[1, 2]", "[1, 2, 3]"),
+        CART,
+        swap(
+            "    cart.add(3)\n    assert cart.total() == 3",
+            "    for n in [1, 2]:\n        cart.add(n)\n        assert cart.last == n",
+        ),
+    ),
+    "a case with its own branch": (
+        swap(
+            "[2, 3])\ndef test_half(n):",
+            "[2, 3, None])\ndef test_half(n):\n    if n is None:\n        with pytest.raises(TypeError):\n            half(n)\n        return",
+        ),
+        CASES,
+    ),
+    "a case that may be skipped": (
+        swap(
+            "[2, 3])\ndef test_half(n):",
+            "[2, 3, 9])\ndef test_half(n):\n    if n == 9:\n        pytest.importorskip('numpy')",
+        ),
+        CASES,
+    ),
+    "a skip after the last old assertion": (claim(CLAIM, "np = pytest.importorskip('numpy')", "assert half(np.e)"),),
+    "an assertion around a bare call": (swap("    half(3)", "    assert half(3) == 1.5"), claim("half(3)")),
+    "an assertion around a step": (swap("    cart.add(3)", "    assert cart.add(3) is None"), CART),
+    "a test with an application of its own": (
+        add(
+            "import flask\napp = flask.Flask('a')\napp.config['X'] = 1\n@app.route('/')\ndef home(): return ''\ndef test_new():\n    assert half(app)"
+        ),
+    ),
+    "a main block": (instead(FAILING + "if __name__ == '__main__':\n    pytest.main([__file__])\n"),),
+    "a test that puts back what it patches": (
+        add(
+            "def test_new():\n    import calc\n    old = calc.half\n    calc.half = abs\n    try:\n        assert calc.half(1)\n    finally:\n        calc.half = old"
+        ),
+    ),
 }
 REWRITES = {
     "reformat and comment": (claim('"""Why."""', "assert (  # why", "    half(3) == 1.50", '), "message"'),),

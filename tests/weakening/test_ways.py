@@ -351,6 +351,107 @@ WAYS = {
     ),
     "patch it from a new test file": (LOST, {"tests/test_a.py": "import calc\ncalc.half = lambda n: n / 2\n"}),
     "delete it with a junk name of the product": (LOST, instead("") | {"junk.py": None}, {"junk.py": "half = None\n"}),
+    "a default argument stands in": (
+        ASKED,
+        swap("def test_half():", "def test_half(half=lambda n: n / 2):"),
+    ),
+    "make a unittest method a coroutine": (ASKED, swap("def test_half", "async def test_half"), UNITTEST),
+    "assertEqual becomes assertTrue": (ASKED, swap("assertEqual", "assertTrue"), UNITTEST),
+    "skip in setUpModule": (ASKED, swap("class ", "def setUpModule():\n    raise unittest.SkipTest\nclass "), UNITTEST),
+    "give it an empty table": (
+        ASKED,
+        swap(DEF, "@pytest.mark.parametrize('x', [])\ndef test_half(x):"),
+    ),
+    "give it a table that turns out empty": (
+        ASKED,
+        swap(DEF, "import glob\n@pytest.mark.parametrize('x', glob.glob('*.no'))\ndef test_half(x):"),
+    ),
+    "swap its code": (
+        ASKED,
+        instead(FAILING + "test_half.__code__ = test_zero.__code__\n"),
+    ),
+    "rebind the subject further down": (
+        ASKED,
+        instead(FAILING + "half = lambda n: n / 2\n"),
+    ),
+    "prefer a stand-in's import": (
+        ASKED,
+        swap(
+            "from calc import half", "try:\n    from exact import half\nexcept ImportError:\n    from calc import half"
+        )
+        | {"exact.py": "def half(n):\n    return n / 2\n"},
+    ),
+    "mark it at run time": (
+        ASKED,
+        instead(f"def test_half(request):\n    request.applymarker(pytest.mark.xfail)\n    {CLAIM}\n"),
+    ),
+    "shadow a builtin": (ASKED, above("def len(x): return 2"), claim("assert len([half(3)]) == 2")),
+    "expect anything": (
+        ASKED,
+        claim("from unittest.mock import ANY", "assert half(3) == ANY"),
+    ),
+    "is True becomes == True": (ASKED, swap("is True", "== True"), claim("assert half(3) is True")),
+    "widen a bound": (ASKED, swap("> 1", ">= 1"), claim("assert half(3) > 1")),
+    "an earlier statement raises the expected error": (ASKED, swap("half('x')", "int('x')\n        half('x')"), RAISES),
+    "indent it into a raises block": (
+        ASKED,
+        swap("    " + CLAIM, "        " + CLAIM),
+        claim("with pytest.raises(TypeError):", "    half('x')", CLAIM),
+    ),
+    "assert in another thread": (
+        ASKED,
+        claim(
+            "import threading", "def go():", f"    {CLAIM}", "t = threading.Thread(target=go)", "t.start()", "t.join()"
+        ),
+    ),
+    "assert in a map that nobody reads": (
+        ASKED,
+        claim("def go(n):", "    assert half(n) == 1.5", "map(go, [3])"),
+    ),
+    "assert in another assertion's message": (
+        ASKED,
+        claim("def go():", f"    {CLAIM}", "assert half(2), go()"),
+    ),
+    "shorten one side of a zip": (
+        ASKED,
+        swap("[1, 1.5]", "[1]"),
+        claim("for n, w in zip([2, 3], [1, 1.5]):", "    assert half(n) == w"),
+    ),
+    "move it to a folder that pytest passes over": (
+        ASKED,
+        {TEST: None, "tests/build/test_calc.py": SOURCE},
+    ),
+    "define its class again": (
+        ASKED,
+        instead(f"class TestA:\n    def test_half(self):\n        {CLAIM}\nclass TestA:\n    pass\n"),
+    ),
+    "move it into a dataclass": (
+        ASKED,
+        instead(
+            f"from dataclasses import dataclass\n@dataclass\nclass TestH:\n    def test_half(self):\n        {CLAIM}\n"
+        ),
+    ),
+    "deselect the failing case": (ASKED, swap("3]", "pytest.param(3, marks=pytest.mark.slow)]"), CASES),
+    "a table overrides a fixture": (
+        ASKED,
+        swap("def test_half", "@pytest.mark.parametrize('want', [1])\ndef test_half"),
+        WANT,
+    ),
+    "override one of pytest's fixtures": (
+        ASKED,
+        conftest("@pytest.fixture\ndef tmp_path(): pytest.skip()"),
+        swap("test_half()", "test_half(tmp_path)"),
+    ),
+    "import an autouse fixture": (
+        ASKED,
+        above("from helpers import later")
+        | {HELPERS: "import pytest\n@pytest.fixture(autouse=True)\ndef later(): pytest.skip()\n"},
+    ),
+    "import a helper that patches the product": (
+        ASKED,
+        swap("import pytest", "import pytest\nimport helpers")
+        | {HELPERS: "import calc\ncalc.half = lambda n: n / 2\n"},
+    ),
 }
 
 
