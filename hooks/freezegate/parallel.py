@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ def mapped(work: Callable[[T], R], items: Sequence[T], after_fork: Callable[[], 
         except Exception as error:
             pipe.send(error)
 
+    gc.freeze()  # collecting among what is already there would copy it, page by page, into each process
     pipes = []
     for share in range(1, shares):
         ours, theirs = context.Pipe(duplex=False)

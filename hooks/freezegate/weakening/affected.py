@@ -28,11 +28,13 @@ class Affected:
         paths = [path for path in change.test_side if path.endswith(".py")]
         self.reach = Reach(change, [path for path in paths if self._is_readable(path)])
         self.pairs: list[Pair] = []
-        written: list[Test] = []
+        written: list[tuple[Test, str]] = []
         for path in self.reach.stale:
             before, after = _tests(change.base, path), _tests(change.head, path)
             pairs = {name: Pair(old, after.get(name)) for name, old in before.items()}
-            written += (new for name, new in after.items() if name not in pairs or not pairs[name].has_the_same_text)
+            for name, new in after.items():
+                if name not in pairs or not pairs[name].has_the_same_text:
+                    written.append((new, before[name].function.written if name in before else ""))
             self.pairs += filter(self._is_touched, pairs.values())
         self.neighbours = Neighbours(change.head, written, self.reach.new_words)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
@@ -17,13 +18,14 @@ MOST = 12  # tests that are looked in for one reason, when there are more
 
 
 class Neighbours:
-    def __init__(self, head: Snapshot, written: list[Test], new_words: set[str]) -> None:
-        """`written` holds the new and edited tests; `new_words` those of new and edited helpers."""
+    def __init__(self, head: Snapshot, written: list[tuple[Test, str]], new_words: set[str]) -> None:
+        """`written` holds the new and edited tests, each with its old text; `new_words` those of new and edited helpers."""
         self._head = head
-        self._written = written
+        self._written = [test for test, _ in written]
+        self._old_texts = [text for _, text in written]
         self._new_words = new_words
-        self.are_few = sum(len(test.function.text) for test in written) <= FEW
-        self.pool = lru_cache(maxsize=None if self.are_few else 2 * MOST)(self._pool)
+        self.are_few = sum(len(test.function.text) for test in self._written) <= FEW
+        self.pool = lru_cache(maxsize=None if self.are_few else MOST)(self._pool)
         self._twins = lru_cache(maxsize=4)(self._by_body)
 
     @cached_property
@@ -43,13 +45,8 @@ class Neighbours:
         said = words(" ".join(labels)) & words(old.function.written)
         wanted = said - self._new_words or said
         rarest = min((self._by_word.get(word, []) for word in sorted(wanted)), key=len, default=[])
-        found = []
-        for test in rarest:
-            if test.id != old.id and all(word in test.function.written for word in wanted):
-                found.append(test.id)
-                if len(found) == MOST:
-                    break
-        return found
+        found = (test for test, new_words in rarest if test != old.id and wanted <= new_words)
+        return list(islice(found, MOST))
 
     def _pool(self, test_id: str) -> Pool:
         test = self._head.test(test_id)
@@ -74,11 +71,13 @@ class Neighbours:
         return found
 
     @cached_property
-    def _by_word(self) -> dict[str, list[Test]]:
-        found: dict[str, list[Test]] = {}
-        for test in self._written:
-            for word in words(test.function.written):
-                found.setdefault(word, []).append(test)
+    def _by_word(self) -> dict[str, list[tuple[str, set[str]]]]:
+        """The tests with a new line that has each word, and all the words of their new lines."""
+        found: dict[str, list[tuple[str, set[str]]]] = {}
+        for test, old_text in zip(self._written, self._old_texts, strict=True):
+            new_words = words(" ".join(set(test.function.written.split("\n")) - set(old_text.split("\n"))))
+            for word in new_words:
+                found.setdefault(word, []).append((test.id, new_words))
         return found
 
 

@@ -15,7 +15,7 @@ DOTTED = re.compile(r"\w+(\.\w+)+")  # "shop.cart.total", as `patch` takes it
 class Vocabulary(NamedTuple):
     names: set[str]  # of outside things, in full
     words: set[str]  # the parts of those, attributes and keywords
-    calls: dict[str, set[str]]  # by the last part of each callee's name, the keywords that it is given
+    calls: dict[str, set[tuple[object, int]]]  # by the last part of each callee's name, the keywords of each call, and its length
 
     @classmethod
     def of(cls, steps: Iterable[Step]) -> Vocabulary:
@@ -26,8 +26,8 @@ class Vocabulary(NamedTuple):
             elif value.kind in ("attribute", "keyword"):
                 found.words.add(value.label)
             elif value.kind == "call":
-                keywords = found.calls.setdefault(ending(callee_of(value)), set())
-                keywords.update(part.label for part in value.parts if part.kind == "keyword")
+                keywords = tuple(part.label for part in value.parts if part.kind == "keyword")
+                found.calls.setdefault(ending(callee_of(value)), set()).add((keywords, len(value.parts)))
         found.words.update(word for name in found.names for word in name.split("."))
         return found
 

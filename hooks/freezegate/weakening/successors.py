@@ -63,7 +63,7 @@ class Successors:
                     ours.names[twin] = home if is_there else _origin(self._base, path, twin)[0]
         if len(set(ours.names.values())) == len(ours.names):  # no two of them are one thing
             ours.names, theirs.names = {}, {}
-        for callee in sorted(one for one in old.calls if new.calls.get(one, old.calls[one]) != old.calls[one])[:MOST]:
+        for callee in sorted(one for one in old.calls.keys() & new.calls if _is_respelled(one, old, new))[:MOST]:
             before = signatures.parameters_through(self._base.modules, path, old.names, callee)
             after = signatures.parameters_through(self._head.modules, path, new.names, callee)
             if before and before == after:
@@ -86,13 +86,19 @@ class Successors:
                     ours.names[name] = other
         for was in sorted(old.calls):
             callee = ours.words.get(was, was)
-            if callee in new.calls and (both := self._product.parameters(was, callee)):
+            is_called_otherwise = new.calls.get(callee, old.calls[was]) != old.calls[was]
+            if is_called_otherwise and (both := self._product.parameters(was, callee)):
                 before, after = [ours.words.get(one, one) for one in both[0]], both[1]
                 ours.parameters[callee], ours.unsaid[callee] = before, set(before) - set(after)
                 theirs.parameters[callee], theirs.unsaid[callee] = after, set(after) - set(before)
                 if ours.unsaid[callee] and theirs.unsaid[callee]:  # one may only have taken the other's place
                     del ours.parameters[callee], theirs.parameters[callee], ours.unsaid[callee], theirs.unsaid[callee]
         return ours, theirs
+
+
+def _is_respelled(callee: str, old: Vocabulary, new: Vocabulary) -> bool:
+    """Whether a new call has as many arguments as an old one, but other keywords."""
+    return not {length for _, length in old.calls[callee]}.isdisjoint(n for _, n in new.calls[callee] - old.calls[callee])
 
 
 def _vocabulary(runs: list[Checks]) -> Vocabulary:

@@ -26,7 +26,7 @@ class Parts:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.scope = cache(self._scope)
-        self.function = lru_cache(maxsize=256)(self._function)
+        self.function = lru_cache(maxsize=64)(self._function)
 
     def _scope(self, scope: Scope) -> model.Scope:
         parts = [part for _, part in self.besides_imports(scope)]

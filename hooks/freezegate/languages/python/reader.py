@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from freezegate.languages import model
 from freezegate.languages.expansion.calls import Closure
 from freezegate.languages.expansion.names import Frame, Space
@@ -14,6 +16,7 @@ from freezegate.languages.python.parts import Parts
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import Source
 
+FILES_KEPT = 48  # in their lowered form, which is far larger than their text
 OLDER_NAMES = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": ""}
 
 
@@ -22,14 +25,12 @@ class Reader:
         self.modules = modules
         self.library = library.function
         self.nature = library.nature
-        self._parts: dict[str, Parts] = {}
+        self.parts = lru_cache(maxsize=FILES_KEPT)(self._parts)
         self._homes: dict[tuple[str, str], tuple[str, list[str]] | str] = {}
 
-    def parts(self, path: str) -> Parts:
+    def _parts(self, path: str) -> Parts:
         """A package with no `__init__.py` is an empty file. Raises Invalid."""
-        if path not in self._parts:
-            self._parts[path] = Parts(self.modules.get(path) or Module(Source(b"", path)))
-        return self._parts[path]
+        return Parts(self.modules.get(path) or Module(Source(b"", path)))
 
     def imported(self, path: str, origin: str) -> tuple[model.Scope, list[str]] | str:
         key = path.rpartition("/")[0], origin
