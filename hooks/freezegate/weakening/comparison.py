@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from freezegate.weakening.successors import Successors
 
 BY_ROW = 16  # cases, past which a table is first compared row by row
-MOST_MISSED = 3  # checks that no other test has, after which the rest are not looked for
 
 
 class Outcome(NamedTuple):
@@ -84,11 +83,11 @@ class Comparison:
         if search.missing and neighbours.are_few:
             search.look_in(neighbours.all)
             return
-        missed = 0
-        while missed < min(MOST_MISSED, len(search.missing)):
-            sought = search.missing[missed]
+        while search.missing:  # until one is nowhere, which is enough to ask
+            sought = search.missing[0]
             look_in(neighbours.with_the_words_of(sought.claim, old))
-            missed += sought in search.missing
+            if sought in search.missing[:1]:
+                break
 
     def _outcome(self, search: Search, successor: Pool) -> Outcome:
         tests = [test for test, _ in search.keepers.most_common()]

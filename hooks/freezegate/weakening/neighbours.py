@@ -33,11 +33,11 @@ class Neighbours:
         return Pool([run for test in self._written for run in self.pool(test.id).runs])
 
     def like(self, old: Test) -> list[str]:
-        """Those with the same body, then those with the same name. A test that is gone may have had a twin."""
+        """For a test that is gone, those with its body and those with its name. It may also have had a twin."""
+        if self._head.test(old.id):
+            return []
         found = [test.id for key in _keys(old) for test in self._by_key.get(key, [])[:MOST]]
-        if not self._head.test(old.id):
-            found += self._twins(old.module.path).get(_keys(old)[0], [])[:1]
-        return [test for test in dict.fromkeys(found) if test != old.id]
+        return found + self._twins(old.module.path).get(_keys(old)[0], [])[:1]
 
     def with_the_words_of(self, claim: Claim, old: Test) -> list[str]:
         """Those that have all that the old test wrote for this claim, but for what a new helper may hold."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import repeat
 
 from freezegate.languages import model
 from freezegate.languages.expansion import folding
@@ -32,24 +33,19 @@ class Expansion(Expressions):
     def __init__(self, language: Language) -> None:
         super().__init__(language)
         self._rounds = 1  # how often the present statement is written out
-        self._statements: dict[str, Callable[[Node, Frame], bool | None]] = {
-            **{"block": self._block, "bind": self._bind, "do": self._do, "emit": self._emit, "check": self._check},
-            **{"branch": self._branch, "loop": self._loop, "context": self._context, "handler": self._handler},
-            "exit": self._exit,
-        }
 
     def execute(self, statement: Node, frame: Frame) -> bool:
         self.spend()
-        return bool(self._statements[statement.kind](statement, frame))
+        return bool(STATEMENTS[statement.kind](self, statement, frame))
 
     def _block(self, node: Node, frame: Frame) -> bool:
-        return any(self.execute(statement, frame) for statement in node.parts)
+        return any(map(self.execute, node.parts, repeat(frame)))
 
     def _do(self, node: Node, frame: Frame) -> None:
         value = self.evaluate(node.parts[0], frame)
         is_bare = value.kind == "pure" or (node.parts[0].kind != "call" and value.kind != "call")
         self._note(value, EFFECT if is_bare else READ)
-        self.trace.done += value.kind == "call" and value.held.kind != CHECK
+        self.trace.done += value.kind == "call" and not (value.held and value.held.kind == CHECK)
 
     def _bind(self, node: Node, frame: Frame) -> None:
         value = self.evaluate(node.parts[1], frame)
@@ -57,7 +53,7 @@ class Expansion(Expressions):
         self.assign(node.parts[0], value, frame)
 
     def _note(self, value: Value, kind: str) -> None:
-        if value.kind == "call":
+        if value.kind == "call" and value.held:
             value.held.is_statement = True
         elif value.kind not in ("constant", "closure", "class", "file", "instance"):
             step = self.trace.record(kind, value)
@@ -244,7 +240,7 @@ class Expansion(Expressions):
         return left
 
     def enter(self, manager: Value) -> Step:
-        if manager.kind == "call" and manager.held.kind == EFFECT:
+        if manager.kind == "call" and manager.held and manager.held.kind == EFFECT:
             manager.held.kind = CALL  # what `patch(...)` does ends with the block
         step = self.trace.record(EFFECT, self.trace.stamp(Value("enter", None, (manager,))))
         step.is_ambient = True
@@ -254,7 +250,8 @@ class Expansion(Expressions):
     def _expect(self, manager: Value, target: Node, body: Node, frame: Frame) -> None:
         """A block that must raise or warn. That is a check of its last statement, which an earlier one could satisfy."""
         trace = self.trace
-        manager.held.kind = READ
+        if manager.held:
+            manager.held.kind = READ
         start, excuse = len(trace.steps), (Value("expected", None, manager.parts[:2]),)
         self.assign(target, Value("caught", None, (manager,)), frame)
         self.execute(body, frame)
@@ -297,6 +294,20 @@ class Expansion(Expressions):
         for step in tried:
             step.mutes += trace.mutes[mutes:]
         return left
+
+
+STATEMENTS: dict[str, Callable[[Expansion, Node, Frame], bool | None]] = {
+    "block": Expansion._block,
+    "bind": Expansion._bind,
+    "do": Expansion._do,
+    "emit": Expansion._emit,
+    "check": Expansion._check,
+    "branch": Expansion._branch,
+    "loop": Expansion._loop,
+    "context": Expansion._context,
+    "handler": Expansion._handler,
+    "exit": Expansion._exit,
+}
 
 
 def _bound(node: Node, frame: Frame) -> Iterator[str]:

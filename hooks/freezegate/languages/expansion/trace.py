@@ -87,6 +87,15 @@ class Trace:
                 step.kind = EFFECT
                 used.update(within((step.value, *step.guards)))
 
+    def close(self) -> list[Step]:
+        """Gives its steps. A call and its step refer to each other, which would keep both in memory."""
+        self.settle()
+        steps, self.steps = self.steps, []
+        for step in steps:
+            if step.value.held is step:
+                step.value.held = None
+        return steps
+
 
 class Run(NamedTuple):
     """One case of one test."""

@@ -11,7 +11,7 @@ from freezegate.languages import model
 from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Parameter, Part
 from freezegate.languages.python.lower_expressions import SIGNS, ExpressionLowering, block, call, operator
 from freezegate.languages.python.meaning import is_prose
-from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.module import Module, imported, place_of
 from freezegate.languages.python.source import Def
 
 # Decorators that leave a function as it is for a caller of the test side: `pytest.mark.slow`, `pytest.fixture`.
@@ -19,10 +19,6 @@ SEE_THROUGH = re.compile(r"pytest\.mark\..*|.*fixture|(static|class|abc\.abstrac
 FAILS = ("pytest.fail", "self.fail", "AssertionError")
 ANY_FAILURE = ("AssertionError", "Exception", "BaseException")
 NO_RETURN = ast.Return | ast.Continue | ast.Break
-
-
-def place_of(node: ast.stmt) -> int:
-    return (node.lineno << 24) + node.col_offset
 
 
 class Lowering(ExpressionLowering):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import sys
 
+from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.scopes import Function, Guards, Scope, blocks
 from freezegate.languages.python.source import BLOCK, Def, Source
 from freezegate.limits import NESTING
@@ -21,7 +23,7 @@ class Module:
         self.scopes: dict[int, Scope] = {}  # by the line of the `class`
         self.top = Scope(source)
         self._is_sound = False
-        self._bind(self.top, self.top.body, ())
+        self._fill(self.top, source.outline())
 
     def dotted(self, node: ast.AST) -> str:
         """The name that an expression (or the thing it calls) stands for, through imports and aliases."""
@@ -54,6 +56,14 @@ class Module:
                 self.source.check(function.stub)
         self._is_sound = True
 
+    def _fill(self, scope: Scope, body: list[ast.stmt]) -> None:
+        self._bind(scope, body, ())
+        for statement in body:
+            if isinstance(statement, ast.Import | ast.ImportFrom):
+                scope.imports += [(place_of(statement), name, origin) for name, origin in imported(statement)]
+            elif not is_prose(statement):
+                scope.body.append(statement)
+
     def _bind(self, scope: Scope, body: list[ast.stmt], guards: Guards) -> None:
         for statement in body:
             if isinstance(statement, Def) and not statement.name.startswith(BLOCK):
@@ -73,7 +83,7 @@ class Module:
         for base in node.bases if isinstance(node, ast.ClassDef) else ():
             local = (outer.names.get(base.id) or self.top.names.get(base.id)) if isinstance(base, ast.Name) else None
             scope.bases.append(local if isinstance(local, Scope) else self.dotted(base))
-        self._bind(scope, node.body, ())
+        self._fill(scope, node.body)
         return scope
 
     def _import(self, scope: Scope, statement: ast.Import | ast.ImportFrom) -> None:
@@ -108,12 +118,16 @@ def imported(statement: ast.Import | ast.ImportFrom) -> list[tuple[str, str]]:
     """Each name that the statement binds, with its dotted origin. A relative one starts with its dots."""
     if isinstance(statement, ast.ImportFrom):
         home = "." * statement.level + (f"{statement.module}." if statement.module else "")
-        return [(alias.asname or alias.name, home + alias.name) for alias in statement.names]
+        return [(alias.asname or alias.name, sys.intern(home + alias.name)) for alias in statement.names]
     tops = [alias.name.partition(".")[0] for alias in statement.names]
     return [
         (alias.asname, alias.name) if alias.asname else (top, top)
         for alias, top in zip(statement.names, tops, strict=True)
     ]
+
+
+def place_of(node: ast.stmt) -> int:
+    return (node.lineno << 24) + node.col_offset
 
 
 def is_off(value: object) -> bool:

@@ -78,8 +78,7 @@ class OneRun:
         self._from_fixture(0)
         self._call_all(TEARDOWN)
         self._call_all(FILE_TEARDOWN, plan.file)
-        self.trace.settle()
-        return Run([*expansion.on_import, *self.trace.steps], frozenset(labels))
+        return Run([*expansion.on_import, *self.trace.close()], frozenset(labels))
 
     def _take(self, case: tuple[Row, ...], own: Marks) -> None:
         frame = Frame(None, 0)

@@ -10,9 +10,8 @@ from functools import cache, lru_cache, partial
 from freezegate.languages import model
 from freezegate.languages.model import Node, Part
 from freezegate.languages.python import library
-from freezegate.languages.python.lower import SEE_THROUGH, Lowering, lazily, place_of
-from freezegate.languages.python.meaning import is_prose
-from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.lower import SEE_THROUGH, Lowering, lazily
+from freezegate.languages.python.module import Module, imported, place_of
 from freezegate.languages.python.scopes import Function, Scope, blocks
 from freezegate.languages.python.source import BLOCK, Def
 
@@ -30,9 +29,8 @@ class Parts:
 
     def _scope(self, scope: Scope) -> model.Scope:
         parts = [part for _, part in self.besides_imports(scope)]
-        for node in scope.body:
-            for name, origin in imported(node) if isinstance(node, ast.Import | ast.ImportFrom) else ():
-                parts.append(Part(place_of(node), (name,), f"{name} {origin}", False, partial(_import, name, origin)))
+        for place, name, origin in scope.imports:
+            parts.append(Part(place, (name,), f"{name} {origin}", False, partial(_import, name, origin)))
         parts.sort(key=lambda part: part.place)
         is_class = isinstance(scope.node, ast.ClassDef)
         return model.Scope(self.module.path, scope.node.name if scope.node else "", parts, is_class=is_class)
@@ -47,11 +45,10 @@ class Parts:
     def besides_imports(self, scope: Scope) -> Iterator[tuple[int, Part]]:
         """Each with its line."""
         for node in scope.body:
-            if not isinstance(node, ast.Import | ast.ImportFrom) and not is_prose(node):
-                names: list[str] = []
-                acts = self._survey(node, scope, names)
-                text, code = text_of(node, self.module), partial(self._code, node, scope)
-                yield node.lineno, Part(place_of(node), tuple(dict.fromkeys(names)), text, acts, code)
+            names: list[str] = []
+            acts = self._survey(node, scope, names)
+            text, code = text_of(node, self.module), partial(self._code, node, scope)
+            yield node.lineno, Part(place_of(node), tuple(dict.fromkeys(names)), text, acts, code)
 
     def _code(self, node: ast.stmt, scope: Scope) -> Node:
         lowering = Lowering(self.module, self._outlined)

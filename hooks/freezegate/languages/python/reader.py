@@ -9,8 +9,7 @@ from freezegate.languages.expansion.calls import Closure
 from freezegate.languages.expansion.names import Frame, Space
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.python import library
-from freezegate.languages.python.lower import place_of
-from freezegate.languages.python.module import Module
+from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.parts import Parts
 from freezegate.languages.python.scopes import Function, Scope

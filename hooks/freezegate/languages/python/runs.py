@@ -14,8 +14,8 @@ from freezegate.languages.expansion.values import Value, constant, operator
 from freezegate.languages.python import marks
 from freezegate.languages.python.collect import Test
 from freezegate.languages.python.fixtures import Fixture, Fixtures
-from freezegate.languages.python.lower import place_of
 from freezegate.languages.python.marks import Marks, Row
+from freezegate.languages.python.module import place_of
 from freezegate.languages.python.one_run import OneRun, Plan
 from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.reader import Reader

@@ -60,7 +60,8 @@ class Scope:
         self.outer = outer
         self.source = source
         self.node = node
-        self.body: list[ast.stmt] = node.body if node else source.outline()
+        self.body: list[ast.stmt] = []  # all but its imports, of which a file has many
+        self.imports: list[tuple[int, str, str]] = []  # their places, names and origins
         self.guards = guards
         self.names: dict[str, Function | Scope | ast.expr] = {}
         self.bases: list[Scope | str] = []  # a class of the same file, or a dotted name
