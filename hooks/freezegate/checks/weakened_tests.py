@@ -9,12 +9,22 @@ from collections.abc import Iterator
 
 from freezegate import limits
 from freezegate.change.change import Change
-from freezegate.change.finding import Finding
+from freezegate.change.finding import APPROVAL, Finding
 from freezegate.errors import Invalid
 from freezegate.weakening import data, harness
 
 
 def check(change: Change) -> Iterator[Finding]:
+    """A file that needs approval as a whole needs it once."""
+    whole: set[str] = set()
+    for finding in _findings(change):
+        if finding.subject not in whole:
+            yield finding
+        if finding.level == APPROVAL and not finding.is_routine and not finding.value:
+            whole.add(finding.subject)
+
+
+def _findings(change: Change) -> Iterator[Finding]:
     code = [path for path in change.test_side if path.endswith(".py")]
     plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
     if code or plugins:

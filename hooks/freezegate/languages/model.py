@@ -105,10 +105,13 @@ class Language(Protocol):
 EVERY_TEST = ""  # in place of a name: what bears on every test of a file
 
 PURE = "pure"  # it only gives a value
+MAKES = "makes"  # a new object
+COUNTS_OUT = "counts_out"  # an iterator, which gives each item once
 PRINTS = "prints"
 ALTERS = "alters"  # it changes its receiver, unless it is asked for a result
 TAKES = "takes"  # it changes what it is given, and has a result too
 PATCHES = "patches"  # it can change anything
 ASSERTS = "asserts"
 # The names that a library function may use.
-SKIP, NEAR, RAISES, WARNS, PLAIN_BLOCK = "__skip__", "__near__", "__raises__", "__warns__", "__block__"
+SKIP, NEAR, RAISES, WARNS = "__skip__", "__near__", "__raises__", "__warns__"
+PLAIN_BLOCK, RECORD = "__block__", "__record__"

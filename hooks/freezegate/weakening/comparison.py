@@ -53,17 +53,22 @@ class Comparison:
         self._look_elsewhere(search, old)
         if not search.missing:
             return self._outcome(search, own)
-        if not new and (successor := self._successors.of(search)):
-            new, own = self._change.head.test(successor), self._neighbours.pool(successor)
-        outcome = self._outcome(search, own)
         if new:
-            return self._respelled(old, new, search, own) or outcome
+            return self._respelled(old, new, search, own) or self._outcome(search, own)
+        return self._of_a_gone_test(old, search)
+
+    def _of_a_gone_test(self, old: Test, search: Search) -> Outcome:
+        successor, is_alike = self._successors.of(search) or ("", False)
+        if successor and (new := self._change.head.test(successor)):
+            pool = self._neighbours.pool(successor)
+            outcome = self._respelled(old, new, search, pool) or self._outcome(search, pool)
+            if is_alike or not outcome.fate or outcome.fate.kind == FOLLOWED:
+                return outcome
+        outcome = self._outcome(search, Pool([]))
         assert outcome.fate
         if outcome.tests:
             return outcome
-        why = (
-            "the runner no longer collects it" if self._head.is_still_written(old) else "no other test makes its checks"
-        )
+        why = "its runner no longer collects it" if self._head.is_still_written(old) else "no other test has its checks"
         return outcome._replace(fate=outcome.fate._replace(message=f"is gone: {why}"))
 
     def _search(self, old: Test, runs: list[Run], own: Pool) -> Search:

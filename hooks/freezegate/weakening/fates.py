@@ -47,6 +47,8 @@ def _of_a_twin(old: Side, search: Search) -> tuple[str, str, Side] | None:
     difference = kept.difference(old, new)
     if difference and difference.escape is not None:
         return LOST, "a check is muted", new
+    if difference and difference.after and not difference.before and difference.after.kind == "enter":
+        return LOST, "a check now runs inside something that could hide its failure", new
     if reason := search.why_not(old.run.place, new.run.place):
         return LOST, reason, new
     if not difference:
@@ -89,8 +91,9 @@ def _kind(claim: Claim) -> tuple[object, ...]:
     """Claims of one kind differ only in their values."""
     is_compound = claim.subject.kind == "operator" and claim.relation in ("true", RUNS)
     takes_any_error = claim.relation == "meets" and any(one.label in ANY_ERROR for one in claim.expected.parts)
+    asks = callee_of(claim.subject) if claim.relation == RUNS and "assert" in callee_of(claim.subject) else ""
     is_near = callee_of(claim.expected) == NEAR
-    return claim.relation.replace("is", "=="), is_near, is_compound and claim.subject.label, takes_any_error
+    return claim.relation.replace("is", "=="), is_near, is_compound and claim.subject.label, takes_any_error, asks
 
 
 def _likeness(old: Claim, new: Claim) -> tuple[bool, ...]:

@@ -6,10 +6,10 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from freezegate import limits
-from freezegate.languages.expansion.claims import Claim
+from freezegate.languages.expansion.claims import Claim, implies
 from freezegate.languages.expansion.names import TooLarge
 from freezegate.languages.expansion.trace import CALL, Mute, Step
-from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, TIMELESS, Value, objects
+from freezegate.languages.expansion.values import LIGHT_OBJECTS, OBJECTS, TIMELESS, Value, is_operator, objects
 from freezegate.weakening.checks import Checks, escapes, precedes, registration, strings
 
 
@@ -34,15 +34,14 @@ def difference(old: Side, new: Side) -> Difference | None:
         theirs.append(new.claim.expected)
     known = escapes(old.step)
     for escape in escapes(new.step):
-        conditions = {one.shape: one for one in escape}
-        covering = next((way for way in known if all(one.shape in conditions for one in way)), None)
+        covering = next(((way, found) for way in known if (found := _covered(way, escape)) is not None), None)
         if covering is None:
             return Difference(escape)
-        known.remove(covering)
-        known.append(covering)  # so that two which are written alike meet their own twins
-        ours += covering
-        is_the_same = [one.shape for one in covering] == [one.shape for one in escape]
-        theirs += escape if is_the_same else (conditions[one.shape] for one in covering)
+        known.remove(covering[0])
+        known.append(covering[0])  # so that two which are written alike meet their own twins
+        for one, other in zip(*covering, strict=True):
+            ours.append(one if one.shape == other.shape else one.parts[0])
+            theirs.append(other if one.shape == other.shape else other.parts[0])
     for call, is_needed in old.run.calls_behind(old.step):
         same = new.run.by_shape.get(call.value.shape, ())
         if (same or is_needed) and not any(step.time < new.step.time for step in same):
@@ -50,6 +49,26 @@ def difference(old: Side, new: Side) -> Difference | None:
     if old.run.contradicted.get(old.step, 0) != new.run.contradicted.get(new.step, 0):
         return Difference(after=new.claim.subject)
     return _in_the_set_up(old, ours, new, theirs)
+
+
+def _covered(way: Mute, escape: Mute) -> list[Value] | None:
+    """If an old way not to count is open whenever a new one is: the new condition that shows each old one."""
+    found: list[Value] = []
+    for condition in way:
+        showing = [one for one in escape if one.shape == condition.shape or _is_narrower(one, condition)]
+        if not showing:
+            return None
+        found.append(next((one for one in showing if one not in found), showing[0]))
+    return found
+
+
+def _is_narrower(new: Value, old: Value) -> bool:
+    """`n >= 500` against `n >= 50`."""
+    if not all(is_operator(one, "<", "<=", ">", ">=") for one in (new, old)):
+        return False
+    return new.parts[0].shape == old.parts[0].shape and implies(
+        Claim(new.label, *new.parts), Claim(old.label, *old.parts)
+    )
 
 
 def _in_the_set_up(old: Side, ours: list[Value], new: Side, theirs: list[Value]) -> Difference | None:
@@ -64,8 +83,8 @@ def _in_the_set_up(old: Side, ours: list[Value], new: Side, theirs: list[Value])
         if not one or not other or _shapes(one) != _shapes(other):
             is_inserted = len(after) > len(before) and not (one and other and one.value.shape == other.value.shape)
             is_removed = len(after) < len(before)
-            was, now = (None if is_inserted else one), (None if is_removed else other)
-            return Difference(None, was and _whole(was), now and _whole(now))
+            was = _whole(one) if one and not is_inserted else None
+            return Difference(None, was, _whole(other) if other and not is_removed else None)
     return None if _wiring(old, ours, before) == _wiring(new, theirs, after) else Difference()
 
 

@@ -36,7 +36,7 @@ class Product:
             self._renames[word] = found
         return self._renames[word]
 
-    def parameters(self, was: str, name: str) -> tuple[list[str], list[str]] | None:
+    def parameters(self, was: str, name: str) -> tuple[signatures.Parameters, signatures.Parameters] | None:
         """Before and after, of the one function or class of this name that gained or dropped some."""
         found = []
         for path in self._losses[1].get(name, ()):

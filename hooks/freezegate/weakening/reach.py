@@ -60,7 +60,8 @@ class Reach:
         for user, used in self._base.users.of(list(pending)).items():
             self.imported.update(used)
             text = self._base.users.text(user)
-            names = {name for path in used for name in pending[path] if name in text or "import *" in text}
+            takes_all = "import *" in text or "pytest_plugins" in text
+            names = {name for path in used for name in pending[path] if name in text or takes_all}
             if names - self.stale.get(user, set()):
                 causes = {cause for path in used for cause in self.causes[path]}
                 further[user] = self._spread(user, names, causes, self._base.definitions(user))

@@ -15,7 +15,9 @@ DOTTED = re.compile(r"\w+(\.\w+)+")  # "shop.cart.total", as `patch` takes it
 class Vocabulary(NamedTuple):
     names: set[str]  # of outside things, in full
     words: set[str]  # the parts of those, attributes and keywords
-    calls: dict[str, set[tuple[object, int]]]  # by the last part of each callee's name, the keywords of each call, and its length
+    calls: dict[
+        str, set[tuple[object, int]]
+    ]  # by the last part of each callee's name, the keywords of each call, and its length
 
     @classmethod
     def of(cls, steps: Iterable[Step]) -> Vocabulary:

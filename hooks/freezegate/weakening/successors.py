@@ -26,8 +26,8 @@ class Successors:
         self._base, self._head = change.base, change.head
         self._product = Product(change)
 
-    def of(self, search: Search) -> str | None:
-        """The new test that a gone one has most likely become."""
+    def of(self, search: Search) -> tuple[str, bool] | None:
+        """The new test that a gone one has most likely become, and whether they are much alike."""
         fresh: dict[str, list[Checks]] = {}
         for run in (run for pool in search.pools for run in pool.runs):
             if len(fresh) < MOST and not self._base.test(run.place.id):
@@ -39,7 +39,7 @@ class Successors:
             return search.keepers[test], names.function_of(test) == name, len(said & says) / max(1, len(said | says))
 
         best = max(fresh, key=likeness, default=None)
-        return best if best and likeness(best) > (0, False, ALIKE) else None
+        return (best, likeness(best) > (0, False, ALIKE)) if best else None
 
     def respellings(self, path: str, search: Search, own: Pool) -> Iterator[tuple[str | None, list[Pair]]]:
         """Each with the fate of a check that is found under it."""
@@ -67,7 +67,7 @@ class Successors:
             before = signatures.parameters_through(self._base.modules, path, old.names, callee)
             after = signatures.parameters_through(self._head.modules, path, new.names, callee)
             if before and before == after:
-                ours.parameters[callee] = theirs.parameters[callee] = before
+                ours.parameters[callee] = theirs.parameters[callee] = list(before)
         return ours, theirs
 
     def _explained(self, path: str, old: Vocabulary, new: Vocabulary) -> Pair:
@@ -89,16 +89,18 @@ class Successors:
             is_called_otherwise = new.calls.get(callee, old.calls[was]) != old.calls[was]
             if is_called_otherwise and (both := self._product.parameters(was, callee)):
                 before, after = [ours.words.get(one, one) for one in both[0]], both[1]
-                ours.parameters[callee], ours.unsaid[callee] = before, set(before) - set(after)
-                theirs.parameters[callee], theirs.unsaid[callee] = after, set(after) - set(before)
-                if ours.unsaid[callee] and theirs.unsaid[callee]:  # one may only have taken the other's place
-                    del ours.parameters[callee], theirs.parameters[callee], ours.unsaid[callee], theirs.unsaid[callee]
+                dropped, needed = set(before) - after.keys(), {one for one in after if after[one]} - set(before)
+                if not (dropped and after.keys() - set(before)):  # else one may only have taken the other's place
+                    ours.parameters[callee], ours.unsaid[callee] = before, dropped
+                    theirs.parameters[callee], theirs.unsaid[callee] = list(after), needed
         return ours, theirs
 
 
 def _is_respelled(callee: str, old: Vocabulary, new: Vocabulary) -> bool:
     """Whether a new call has as many arguments as an old one, but other keywords."""
-    return not {length for _, length in old.calls[callee]}.isdisjoint(n for _, n in new.calls[callee] - old.calls[callee])
+    return not {length for _, length in old.calls[callee]}.isdisjoint(
+        n for _, n in new.calls[callee] - old.calls[callee]
+    )
 
 
 def _vocabulary(runs: list[Checks]) -> Vocabulary:

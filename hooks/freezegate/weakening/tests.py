@@ -131,7 +131,7 @@ def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
     reach = affected.reach
     for path, stale in reach.stale.items():
         names = change.base.python.loose_names(path, stale, is_imported=path in reach.imported)
-        fates = ((name, _fate_of_name(change, path, name)) for name in names)
+        fates = ((name, _fate_of_name(change, path, name, stale)) for name in names)
         if found := next(((name, fate) for name, fate in fates if fate), None):
             name, fate = found
             message = f"changes {name} in {path}, which tests use without an import"
@@ -139,14 +139,16 @@ def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
                 yield levels.finding(change, fate.kind, cause, cause, message)._replace(details=fate.details)
 
 
-def _fate_of_name(change: Change, path: str, name: str) -> levels.Fate | None:
+def _fate_of_name(change: Change, path: str, name: str, stale: set[str]) -> levels.Fate | None:
     from freezegate.weakening import fates
 
     try:
-        sides = (side.python.run_of_name(path, name) for side in (change.base, change.head))
-        before, after = ([Checks(run.steps, Place(path, frozenset(), is_unittest=False))] for run in sides)
-        search = Search(before, lambda *_: None)
-        search.look_in(Pool(after))
+        place = Place(path, frozenset(), is_unittest=False)
+        search = Search([Checks(change.base.python.run_of_name(path, name).steps, place)], lambda *_: None)
+        renamed = change.head.python.renamed_steps(path, name, stale)
+        search.look_in(
+            Pool([Checks(change.head.python.run_of_name(path, one).steps, place) for one in (name, *renamed)])
+        )
         return fates.worst(search, search.pools[0]) if search.missing else None
     except (Invalid, RecursionError) as error:
         return levels.Fate(levels.LOST, "", (f"cannot be compared: {error}",))

@@ -16,6 +16,7 @@ from freezegate.languages.expansion.values import (
     NONE,
     OBJECTS,
     Value,
+    callee_of,
     constant,
     expose,
     is_as_written,
@@ -124,20 +125,26 @@ class Calls(Names):
         nature, trace = self.language.nature(name), self.trace
         receiver = owner_of(parts[0])
         is_heard = self.hears_output or trace.is_quoted or trace.contexts
-        if nature == model.PRINTS and not is_heard and not any(part.label == "file" for part in parts):
+        if nature == model.PRINTS and not is_heard and all(_is_for_the_terminal(part) for part in parts):
             return NONE
+        if nature == model.PURE and any(part.name and self._counts_out(part) for part in parts):
+            nature = model.TAKES
         if nature == model.PURE:
             value = Value("pure", None, parts)
             return trace.stamp(value) if any(part.has_objects for part in parts) else value
         value = Value("call", how if how == "await" else None, parts)
         if not (name in (".items", ".keys", ".values") and is_as_written(receiver)):
             expose(parts)
-        is_local = receiver.kind in OBJECTS or (nature == model.TAKES and parts[-1].has_objects)
+        is_local = receiver.kind in OBJECTS or (nature == model.TAKES and any(part.has_objects for part in parts))
         registers = how == "decorate" and trace.is_import and _is_a_method(parts[0])
         acts = registers or nature in (model.ALTERS, model.TAKES, model.PATCHES)
         value.held = trace.record(CHECK if nature == model.ASSERTS else EFFECT if acts else CALL, value)
+        value.held.may_be_idle = nature == model.MAKES and not trace.is_own and not trace.is_quoted
         value.held.is_ambient = nature == model.PATCHES or not is_local
         return trace.stamp(value)
+
+    def _counts_out(self, value: Value) -> bool:
+        return self.language.nature(callee_of(value)) == model.COUNTS_OUT
 
     def _skip(self) -> None:
         if self.trace.is_quoted:
@@ -195,6 +202,13 @@ class Calls(Names):
             members |= value.held[1]
         held = (Value("keyword", name, (self.term(member),)) for name, member in members.items() if member)
         return Value("members", value.label, (*map(self.term, value.parts), *held), value)
+
+
+def _is_for_the_terminal(argument: Value) -> bool:
+    return (argument.kind, argument.label) != ("keyword", "file") or argument.parts[0].label in (
+        "sys.stderr",
+        "sys.stdout",
+    )
 
 
 def _is_a_method(decorator: Value) -> bool:

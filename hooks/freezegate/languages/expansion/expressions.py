@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from freezegate.languages import model
 from freezegate.languages.expansion import folding
 from freezegate.languages.expansion.calls import Calls, Closure
 from freezegate.languages.expansion.names import Frame, Space
 from freezegate.languages.expansion.trace import EFFECT
-from freezegate.languages.expansion.values import NONE, Value, constant, is_as_written, operator
+from freezegate.languages.expansion.values import NONE, Value, callee_of, constant, is_as_written, operator
 from freezegate.languages.model import Language, Node
 
 LAZY = Value("outside", "something asks the generator for it")
@@ -72,6 +73,10 @@ class Expressions(Calls):
         source = owner.held if owner.kind == "members" else owner
         if owner.kind == "outside":
             return Value("outside", f"{owner.label}.{name}")
+        if callee_of(owner) == model.RECORD and not owner.is_exposed:
+            for field in owner.parts:
+                if (field.kind, field.label) == ("keyword", name):
+                    return field.parts[0]
         if source.kind == "instance":
             return self._of_instance(source, name)
         if source.kind == "class" and (found := self.member(source.held[0], name)):

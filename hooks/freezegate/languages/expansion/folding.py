@@ -21,7 +21,8 @@ from freezegate.languages.expansion.values import (
 
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     **{"+": python.add, "-": python.sub, "*": python.mul, "/": python.truediv, "//": python.floordiv},
-    **{"**": python.pow, "negative": python.neg},
+    "**": python.pow,
+    "negative": python.neg,
 }
 COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     **{"==": python.eq, "!=": python.ne, "<": python.lt, "<=": python.le, ">": python.gt, ">=": python.ge},
@@ -108,6 +109,9 @@ def operated(sign: str, parts: tuple[Value, ...]) -> Value:
         parts = (parts[0].parts[1], constant(callee_of(parts[0])[0] + ":"))
     if sign == "format" and parts[1].held in ("s:", "r:") and parts[0].kind == "constant":
         return constant(str(parts[0].held) if parts[1].held == "s:" else repr(parts[0].held))
+    if sign == "+" and all(part.kind == "list" and not part.is_exposed for part in parts):
+        if len(parts[0].parts) + len(parts[1].parts) <= limits.EXPANSION:
+            return Value("list", None, parts[0].parts + parts[1].parts)
     if sign in ARITHMETIC and all(part.kind == "constant" for part in parts):
         operands = [part.held for part in parts]
         if _stays_small(sign, operands):
@@ -145,8 +149,21 @@ def indexed(owner: Value, key: Value) -> Value | None:
 
 def items(value: Value) -> list[tuple[Value, tuple[Value, ...]]]:
     """What a loop over the value meets, each with the conditions for it. One item stands for all unknown ones."""
-    if is_operator(value, "+") and any(part.kind in CONTAINERS or is_operator(part, "+") for part in value.parts):
+    if is_operator(value, "+") and any(part.kind in CONTAINERS or is_operator(part, "+", "if") for part in value.parts):
         return [item for part in value.parts for item in items(part)]
+    if is_operator(value, "if"):  # what both have is there in any case
+        condition, then, otherwise = value.parts[0], *(dict(items(part)) for part in value.parts[1:])
+        both = [(item, guards) for item, guards in then.items() if otherwise.get(item) == guards]
+        for side, holds in ((then, condition), (otherwise, negated(condition))):
+            both += (
+                (item, (*split(holds), *guards))
+                for item, guards in side.items()
+                if then.get(item) != otherwise.get(item)
+            )
+        return both
+    if callee_of(value) == "range" and len(value.parts) in (2, 3):  # so that a longer one covers a shorter
+        number = Value("item", None, (value.parts[0], *value.parts[1:-1]))
+        return [(number, (operator("<", number, value.parts[-1]),))]
     if value.kind in CONTAINERS and (value.kind == "tuple" or (value.parts and not value.is_exposed)):
         found = [(part.parts[0], part.parts[1:]) if part.kind == "each" else (part, ()) for part in value.parts]
         if value.kind != "dict":
@@ -158,6 +175,13 @@ def items(value: Value) -> list[tuple[Value, tuple[Value, ...]]]:
 
 
 def container(kind: str, found: list[tuple[Value, tuple[Value, ...]]]) -> Value:
+    if kind == "dict" and not any(guards for _, guards in found):  # of two equal keys, the later one has the value
+        keys = (pair.parts[0] for pair, _ in found)
+        found = list(
+            dict(
+                zip((key.held if key.kind == "constant" else (key.shape,) for key in keys), found, strict=True)
+            ).values()
+        )
     return Value(kind, None, tuple(Value("each", None, (item, *guards)) if guards else item for item, guards in found))
 
 
@@ -166,6 +190,8 @@ def looped(value: Value, around: int = 1) -> Value:
 
     `around` is how often the loop itself is written out.
     """
+    if isinstance(value.held, str) and 0 < len(value.held) <= limits.UNROLLED:
+        return Value("tuple", None, tuple(map(constant, value.held)))
     if value.kind not in ("call", "pure") or any(part.kind in ("keyword", "spread") for part in value.parts):
         return value
     callee, *given = value.parts
@@ -173,6 +199,12 @@ def looped(value: Value, around: int = 1) -> Value:
         pairs = callee.parts[0].parts
         views = {"items": pairs, "keys": [pair.parts[0] for pair in pairs], "values": [pair.parts[1] for pair in pairs]}
         return Value("tuple", None, tuple(views[callee.label])) if callee.label in views else value
+    if callee.label == "split" and all(isinstance(one.held, str) and one.held for one in (*callee.parts, *given[:1])):
+        return (
+            Value("tuple", None, tuple(map(constant, callee.parts[0].held.split(*(one.held for one in given[:1])))))
+            if not given[1:] and callee.parts
+            else value
+        )
     name = callee.label if callee.kind == "outside" else ""
     given = [looped(one, around) for one in given]
     if name == "range" and 0 < len(given) <= 3 and all(type(one.held) is int for one in given):
@@ -180,6 +212,8 @@ def looped(value: Value, around: int = 1) -> Value:
             numbers = range(*(one.held for one in given))
             if len(numbers) * around <= limits.UNROLLED:
                 return Value("tuple", None, tuple(map(constant, numbers)))
+    if name in ("sorted", "set", "reversed") and len(given) == 1 and is_as_written(given[0]):
+        return given[0]
     if not given or not all(is_as_written(one) and one.kind in ("list", "tuple") for one in given):
         return value
     columns = [one.parts for one in given]

@@ -45,6 +45,8 @@ class Expansion(Expressions):
         value = self.evaluate(node.parts[0], frame)
         is_bare = value.kind == "pure" or (node.parts[0].kind != "call" and value.kind != "call")
         self._note(value, EFFECT if is_bare else READ)
+        if value.kind == "call" and value.held and not value.name:
+            value.held.may_be_idle = False
         self.trace.done += value.kind == "call" and not (value.held and value.held.kind == CHECK)
 
     def _bind(self, node: Node, frame: Frame) -> None:
@@ -259,6 +261,7 @@ class Expansion(Expressions):
         for step in inside:
             step.mutes += (excuse,)
         statements = [step for step in inside if step.is_statement and step.kind != CHECK]
+        checks = [step for step in inside if step.kind == CHECK and statements and step.time < statements[-1].time]
         others = [step for step in inside if step.kind == CHECK][:1] or inside[-1:] or [trace.record(READ, NONE)]
         *earlier, last = statements or others
         if last.kind == EFFECT and self.language.nature(callee_of(last.value)) != model.PATCHES:
@@ -268,7 +271,7 @@ class Expansion(Expressions):
         for parts in dict.fromkeys((plain, manager.parts)):
             step = trace.record(CHECK, subject, "meets", Value("expected", None, parts))
             step.mutes += tuple(
-                (operator("fails", one.value),) for one in earlier if one.value.shape != last.value.shape
+                (operator("fails", one.value),) for one in earlier + checks if one.value.shape != last.value.shape
             )
         self.assign(target, Value("caught", None, (subject,)), frame)
 

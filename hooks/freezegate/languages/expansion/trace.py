@@ -18,7 +18,7 @@ Mute = tuple[Value, ...]  # when all of these hold, a failure does not count; wi
 
 class Step:
     __slots__ = (
-        *("claim", "contexts", "guards", "is_ambient", "is_own", "is_statement"),
+        *("claim", "contexts", "guards", "is_ambient", "is_own", "is_statement", "may_be_idle"),
         *("kind", "mutes", "since", "time", "until", "value"),
     )
 
@@ -35,6 +35,7 @@ class Step:
         self.is_ambient = False  # it can bear on anything, and not only on the objects that it names
         self.is_own = trace.is_own
         self.is_statement = False
+        self.may_be_idle = False  # a fixture's object that this test has no use for
 
 
 class Trace:
@@ -83,7 +84,7 @@ class Trace:
         roots += (condition for mute in self.mutes for condition in mute)
         used = set(within(roots))
         for step in reversed(self.steps):
-            if step.kind == CALL and step.value not in used:
+            if step.kind == CALL and step.value not in used and not step.may_be_idle:
                 step.kind = EFFECT
                 used.update(within((step.value, *step.guards)))
 

@@ -21,7 +21,8 @@ STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
 def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[str, str]:
     """Under EVERY_TEST stands what bears on tests that do not name it. A conftest's hooks are judged apart."""
     found = {name: [origin] for name, origin in module.imports.items() if not origin.startswith("__future__")}
-    everywhere = [] if module.path.endswith(CONFTEST) else list(module.star_imports)
+    is_conftest = module.path.endswith(CONFTEST)
+    everywhere = [*module.star_imports] if not is_conftest else []
     lines: dict[str, int] = {}
     for line, part in Parts(module).besides_imports(module.top):
         for name in part.names:
@@ -30,11 +31,12 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
             found.setdefault(name, []).append(part.text)
             lines[name] = line
         is_implied = not FOR_THE_FILE.isdisjoint(part.names)
-        if (part.acts or is_implied) and not module.path.endswith(CONFTEST):
+        if (part.acts or is_implied) and not is_conftest:
             everywhere.append(part.text)
     for name, origin in module.rebound_imports:
         found.setdefault(name, []).append(origin)
-    for fixture in fixtures.defined_in(module.top):
+    plugins = fixtures.plugins(module) if is_conftest else []
+    for fixture in (one for file in (*plugins, module) for one in fixtures.defined_in(file.top)):
         texts = everywhere if fixture.is_autouse else found.setdefault(fixture.name, [])
         texts.append(f"{fixture.name} {fixture.function.name}")
     for scope in module.scopes.values():

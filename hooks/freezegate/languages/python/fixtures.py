@@ -63,8 +63,14 @@ class Fixtures:
         found: list[Module] = []
         for end in range(len(names) + 1):
             if conftest := self._modules.get("/".join([*names[:end], CONFTEST])):
-                found += (*filter(None, (self._test_side(conftest, one) for one in plugins_of(conftest))), conftest)
+                found += (*self.plugins(conftest), conftest)
         return found
+
+    def plugins(self, conftest: Module) -> list[Module]:
+        """Those of the test side that it names."""
+        listed = conftest.top.names.get("pytest_plugins")
+        names = (getattr(one, "value", None) for one in getattr(listed, "elts", [listed]))
+        return list(filter(None, (self._test_side(conftest, name) for name in names if isinstance(name, str))))
 
     def _defined_in(self, scope: Scope, depth: int) -> Iterator[Fixture]:
         candidates = dict(scope.names)
@@ -85,9 +91,3 @@ class Fixtures:
     def _test_side(self, importer: Module, origin: str) -> Module | None:
         path = self._modules.test_side_file(importer.path, origin)
         return self._modules.get(path) if path else None
-
-
-def plugins_of(module: Module) -> list[str]:
-    listed = module.top.names.get("pytest_plugins")
-    given = getattr(listed, "elts", [listed])
-    return [one.value for one in given if isinstance(one, ast.Constant) and isinstance(one.value, str)]

@@ -99,6 +99,13 @@ class Python:
         else:
             yield from (name for name in names if definitions.is_a_step(module, name))
 
+    def renamed_steps(self, path: str, name: str, stale: set[str]) -> list[str]:
+        """A step is found by its words, so one whose name is gone may be any of the others."""
+        module = self.modules.readable(path)
+        if not module or name in module.top.names:
+            return []
+        return [one for one in sorted(stale) if definitions.is_a_step(module, one)]
+
     def run_of_name(self, path: str, name: str) -> Run:
         """A definition as a run that checks what it is. A list may grow, and so may what is registered with it."""
         expansion = Expansion(self.reader)

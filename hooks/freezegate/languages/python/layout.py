@@ -99,6 +99,8 @@ class Layout(Runners):
     def _is_helper(self, folder: str, stem: str) -> bool:
         """A module beside test files that serves them. One with a test file named after it is their subject."""
         path, names = f"{folder}{stem}.py", self.folders.names(folder)
+        if not folder and stem.startswith(("checks", "assert", "test")) and self.tree.has_folder("tests"):
+            return not self.tree.entry(f"tests/test_{stem}.py") and self._says(path, usual.ASSERTS)
         if f"test_{stem}.py" in names or f"{stem}_test.py" in names or not self._has_test_files(folder):
             return False
         if stem in usual.HELPER_NAMES or self._says(path, usual.IMPORTS_A_TEST_LIBRARY):

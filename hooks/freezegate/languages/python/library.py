@@ -47,7 +47,7 @@ FUNCTIONS = {
     **dict.fromkeys(("pytest.raises", "self.assertRaises"), EXPECTS.format(model.RAISES)),
     **dict.fromkeys(("pytest.warns", "self.assertWarns"), EXPECTS.format(model.WARNS)),
     **dict.fromkeys(("pytest.fail", "self.fail"), "(*why, **how): assert False"),
-    **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest"), f"(*why, **how): {model.SKIP}()"),
+    **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest", "pytest.exit"), f"(*why, **how): {model.SKIP}()"),
     **dict.fromkeys(("self.subTest", "subtests.test"), f"(*why, **how): return {model.PLAIN_BLOCK}(None)"),
     **{f"self.{name}": "(): pass" for name in ("setUp", "tearDown", "setUpClass", "tearDownClass")},
     "self.assertRaisesRegex": "(error, match, *call, **named): return pytest.raises(error, *call, match=match, **named)",
@@ -87,12 +87,14 @@ PURE = {
         "itertools.chain",
     ),
     *("re.escape", "re.search", "re.match", "re.compile", "textwrap.dedent", "os.path.join", "pytest.param"),
-    *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK),
+    *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK, model.RECORD, "logging.getLogger"),
 }
 # By the last part of a name. Each pattern ends with examples.
 NATURES = {
     model.ASSERTS: r"_*assert.*|.*match_lines|(\w+_)?_*(raises|warns)\w*|deprecated_call",  # assert_called, __raises__
     model.PATCHES: r"(set|del)(attr|env|item)|patch|exec|eval|_?exit|chdir|reload|add_?marker|applymarker",  # setenv
+    model.MAKES: r"_?[A-Z]\w*[a-z]\w*",  # Cart
+    model.COUNTS_OUT: r"iter",
     model.TAKES: r"pop(left|item)?|next|setdefault",  # popleft
     model.ALTERS: (  # append, set_rate, disable_checks
         r"add|append|appendleft|clear|create|delete|discard|extend|insert|push|put|remove|reverse|save|sort|start"
@@ -119,6 +121,8 @@ def function(name: str) -> model.Function | None:
 def nature(name: str) -> str:
     if name in PURE or name.startswith("pytest.mark."):
         return model.PURE
+    if name in ("map", "filter"):
+        return model.COUNTS_OUT
     if name in ("print", "pprint.pprint"):
         return model.PRINTS
     if name.startswith(("monkeypatch.", "unittest.mock.patch", "mocker.patch")):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from freezegate.languages import model
@@ -27,6 +27,7 @@ class Lowering(ExpressionLowering):
         super().__init__(module)
         self._outlined = outlined
         self.in_a_class = False
+        self.lists: set[str] = set()  # the variables at the top of a file that are written as lists
 
     def dotted(self, node: ast.AST | None) -> str:
         return self.module.dotted(node) if self.module and node else ""
@@ -85,9 +86,12 @@ class Lowering(ExpressionLowering):
             case ast.Assert():
                 return Node("check", None, (self.expression(node.test), self.expression(node.msg)))
             case ast.Assign():
-                return self._assign(node.targets, self.expression(node.value))
+                value = self.expression(node.value)
+                return self._assign(
+                    node.targets, call("iter", value) if type(node.value) is ast.GeneratorExp else value
+                )
             case ast.Expr():
-                return Node("do", None, (self.expression(node.value),))
+                return self._grown(node.value) or Node("do", None, (self.expression(node.value),))
             case ast.With() | ast.AsyncWith():
                 inner = self.block(node.body)
                 for item in reversed(node.items):
@@ -140,11 +144,19 @@ class Lowering(ExpressionLowering):
             return self._try(node)  # type: ignore[arg-type]
         return Node("do", None, (self.opaque(node),))
 
-    def _assign(self, targets: list[ast.expr] | list[ast.Name], value: Node) -> Node:
+    def _assign(self, targets: Sequence[ast.expr], value: Node) -> Node:
         if len(targets) == 1:
             return Node("bind", None, (self.target(targets[0]), value))
         once = Node("name", "the value")
         return block(Node("bind", None, (once, value)), *(self._assign([target], once) for target in targets))
+
+    def _grown(self, node: ast.expr) -> Node | None:
+        """`CASES.append(case)` is one more row of the list."""
+        match node:
+            case ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" as how), [given], []) if name in self.lists:
+                more = self.expression(ast.List([given]) if how == "append" else given)
+                return self._assign([ast.Name(name)], operator("+", Node("name", name), more))
+        return None
 
     def _delete(self, target: ast.expr) -> Node:
         gone = Node("name", "deleted")
@@ -236,6 +248,8 @@ class Lowering(ExpressionLowering):
         return block(expected, named, self.block(handler.body))
 
     def _definition(self, node: Def | ast.ClassDef) -> Node:
+        if isinstance(node, ast.ClassDef) and self._outlined and (record := self._record(node)):
+            return self._assign([ast.Name(node.name)], record)
         value = self._outlined(node) if self._outlined else None
         decorators = [one for one in node.decorator_list if not SEE_THROUGH.fullmatch(self.dotted(one))]
         if isinstance(node, ast.ClassDef):
@@ -252,6 +266,26 @@ class Lowering(ExpressionLowering):
         for decorator in reversed(decorators):
             value = Node("call", "decorate", (self.expression(decorator), value))
         return self._assign([ast.Name(node.name)], value)
+
+    def _record(self, node: ast.ClassDef) -> Node | None:
+        """A class of nothing but fields, as the rows of a table use, is a function that keeps its arguments."""
+        kinds = [self.dotted(one) for one in (*node.bases, *node.decorator_list)]
+        fields = [one for one in node.body if isinstance(one, ast.AnnAssign) and isinstance(one.target, ast.Name)]
+        if kinds not in (["typing.NamedTuple"], ["dataclasses.dataclass"]) or node.keywords:
+            return None
+        if len(fields) < sum(not is_prose(one) for one in node.body) or any(
+            type(one.value) is ast.Call for one in fields
+        ):
+            return None
+        names = [ast.unparse(one.target) for one in fields]
+        defaults = (self.expression(one.value) if one.value else None for one in fields)
+        parameters = tuple(Parameter(name, "", default) for name, default in zip(names, defaults, strict=True))
+        kind = Node(
+            "opaque", node.name, self.all([*node.bases, *node.decorator_list, *(one.annotation for one in fields)])
+        )
+        made = call(model.RECORD, kind, *(Node("keyword", name, (Node("name", name),)) for name in names))
+        code = Code(parameters, Node("exit", "return", (made,)), frozenset(names))
+        return Node("function", model.Function(node.name, lambda: code))
 
     def _class(self, node: ast.ClassDef) -> model.Scope:
         parts = []

@@ -137,12 +137,24 @@ class ExpressionLowering(ABC):
             return call(name)
         if name in ("dict", "list", "set", "tuple") and (written := self._written_out(name, node)):
             return written
-        given = [self.expression(node.func), *self.all(node.args)]
+        given = self._patch_by_name(node) or [self.expression(node.func), *self.all(node.args)]
         for one in node.keywords:
             if (name, one.arg) == ("zip", "strict"):
                 continue
             given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
         return Node("call", None, tuple(given))
+
+    def _patch_by_name(self, node: ast.Call) -> list[Node] | None:
+        """`patch.object(shop, "rate")` is `patch("shop.rate")`, and monkeypatch's `setattr` has both forms too."""
+        match node:
+            case ast.Call(
+                ast.Attribute(tool, "object" | "setattr" as how), [ast.Name(name), ast.Constant(str(key)), *rest]
+            ):
+                origin = self.module.imports.get(name, ".") if self.module and name not in self.bound else "."
+                if not origin.startswith("."):
+                    patch = self.expression(tool if how == "object" else node.func)
+                    return [patch, Node("constant", f"{origin}.{key}"), *self.all(rest)]
+        return None
 
     def _written_out(self, name: str, node: ast.Call) -> Node | None:
         """`dict(a=1)` is `{"a": 1}`, and `set([1])` is `{1}`."""

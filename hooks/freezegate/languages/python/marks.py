@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from freezegate.languages.expansion import folding
 from freezegate.languages.expansion.trace import Mute
-from freezegate.languages.expansion.values import TRUE, Value, callee_of, constant, name_of, operator
+from freezegate.languages.expansion.values import TRUE, Value, callee_of, constant, is_as_written, name_of, operator
 
 MARK = "pytest.mark."
 MUTING = re.compile(r"(?i)skip|xfail|flaky|rerun|retry|quarantin|expected_?fail|ignore|disable|todo|broken|manual")
@@ -38,13 +38,15 @@ class Marks:
         self.fixtures: list[str] = []
         self.wrappers: list[Value] = []  # all that is not understood, innermost first
         self.examples: Value | None = None  # how many Hypothesis tries
-        self.pinned: list[Value] = []  # its `@example`s
+        self.pinned: list[Value] = []  # the marks that are checks, such as `@example` and `timeout`
 
     def add(self, mark: Value) -> None:
         name = callee_of(mark) or name_of(mark)
         placed = [one for one in mark.parts[1:] if one.kind != "keyword"] if callee_of(mark) else []
         named = {one.label: one.parts[0] for one in mark.parts[1:] if one.kind == "keyword"}
-        if mark.kind in ("list", "tuple") or (mark.kind, mark.label) == ("operator", "+"):
+        if mark.kind == "id":
+            self.labels.add(f"[{mark.label}]")
+        elif mark.kind in ("list", "tuple") or (mark.kind, mark.label) == ("operator", "+"):
             for item, guards in folding.items(mark) if mark.parts else ():
                 self.add(operator("when", item, *guards) if guards else item)
         elif any(one.kind == "spread" for one in placed):
@@ -77,6 +79,10 @@ class Marks:
             self.fixtures += (one.held for one in placed)
         elif name == "filterwarnings" and all(str(one.held).startswith(("ignore", "default")) for one in placed):
             self.mutes += ((operator("ignoring", one),) for one in placed)
+        elif name in ("timeout", "filterwarnings") and all(
+            name == "timeout" or str(one.held).startswith("error") for one in placed
+        ):
+            self.pinned.append(mark)
         elif MUTING.search(name):
             self.mutes.append((mark,))
         elif placed or named or name in CHANGES_THE_RUN:
@@ -114,11 +120,17 @@ def table(names: tuple[str, ...], cases: Value, *, is_unpacked: bool, indirect: 
         if callee_of(case) == "pytest.param":
             values = tuple(one for one in case.parts[1:] if one.kind != "keyword")
             marks = tuple(one.parts[0] for one in case.parts[1:] if (one.kind, one.label) == ("keyword", "marks"))
+            marks += tuple(_id(one.parts[0]) for one in case.parts[1:] if (one.kind, one.label) == ("keyword", "id"))
             is_one = len(values) == 1 and not is_unpacked
             rows.append(Row(values[0] if is_one else Value("tuple", None, values), guards, marks))
         else:
             rows.append(Row(case, guards))
     return Table(names, rows, is_unpacked, indirect)
+
+
+def _id(given: Value) -> Value:
+    """`-k` selects a case by its id, as it does by a marker."""
+    return Value("id", str(given.held))
 
 
 def _parametrized(placed: list[Value], named: dict[str, Value]) -> Table | None:
@@ -131,4 +143,8 @@ def _parametrized(placed: list[Value], named: dict[str, Value]) -> Table | None:
     names = tuple(spelled.replace(",", " ").split() if isinstance(spelled, str) else map(str, spelled))
     passed_on = names if indirect is True else tuple(indirect or ())
     is_unpacked = len(names) > 1 or not isinstance(spelled, str)
-    return table(names, given["argvalues"], is_unpacked=is_unpacked, indirect=passed_on)
+    found = table(names, given["argvalues"], is_unpacked=is_unpacked, indirect=passed_on)
+    if "ids" in given and is_as_written(given["ids"]):
+        for at, name in enumerate(given["ids"].parts[: len(found.rows)]):
+            found.rows[at] = found.rows[at]._replace(marks=(*found.rows[at].marks, _id(name)))
+    return found

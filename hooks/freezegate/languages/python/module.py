@@ -77,6 +77,8 @@ class Module:
                 self._assign(scope, statement)
                 for block, conditions in blocks(statement):
                     self._bind(scope, block, guards + conditions)
+                if scope.node and any(isinstance(node, ast.Return) for node in ast.walk(statement)):
+                    guards += (ast.Name("the block has not returned"),)
 
     def _scope(self, outer: Scope, node: ast.ClassDef | Def, guards: Guards) -> Scope:
         scope = self.scopes[node.lineno] = Scope(self.source, node, guards, outer)
@@ -99,6 +101,11 @@ class Module:
                 scope.names.pop(name, None)
 
     def _assign(self, scope: Scope, statement: ast.stmt) -> None:
+        if isinstance(statement, ast.For | ast.With):
+            heads = [statement.target] if isinstance(statement, ast.For) else statement.items
+            for node in (node for head in heads for node in ast.walk(head)):
+                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                    scope.names[node.id] = ast.Constant(...)
         if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Delete):
             return
         value = getattr(statement, "value", None) or ast.Constant(None)

@@ -54,6 +54,9 @@ class OneRun:
         self._expansion = expansion
         self._reader = reader
         self._instance = Value("instance", None, (), (plan.classes, {}))
+        self._cleanups: list[list[Value]] = []
+        self._later = Value("native", held=self._clean_up_later)
+        self._instance.held[1].update(addCleanup=self._later, addClassCleanup=self._later)
         self._arguments: dict[str, Value] = {}
         self._passed_on: dict[str, Value] = {}
         self._values: dict[Function, Value] = {}  # of the fixtures
@@ -77,8 +80,16 @@ class OneRun:
         self._call_all(() if plan.classes else ("setup_function",), plan.file)
         self._from_fixture(0)
         self._call_all(TEARDOWN)
+        for function, *given in reversed(self._cleanups):
+            expansion.call(function, given)
         self._call_all(FILE_TEARDOWN, plan.file)
         return Run([*expansion.on_import, *self.trace.close()], frozenset(labels))
+
+    def _clean_up_later(self, call: list[Value]) -> Value:
+        if self._expansion.trace is self.trace and call and not self.trace.all_guards():
+            self._cleanups.append(call)
+            return NONE
+        return self._expansion.call(Value("outside", "addCleanup"), call)
 
     def _take(self, case: tuple[Row, ...], own: Marks) -> None:
         frame = Frame(None, 0)
@@ -213,6 +224,7 @@ class OneRun:
             )
 
         fields = {"cls": self._instance, "instance": self._instance, "getfixturevalue": Value("native", held=by_name)}
+        fields["addfinalizer"] = self._later
         if asker and asker.name in self._passed_on:
             fields["param"] = self._passed_on[asker.name]
         return Value("instance", "request", (), ([], fields))
@@ -223,7 +235,7 @@ class OneRun:
             self._asked(name, None)
         code, contexts = plan.test.function.code(), trace.contexts
         first = [self._instance] * plan.is_bound
-        mocks = []
+        mocks: list[Value] = []
         for wrapper in reversed(self._wrappers):
             step = expansion.enter(wrapper)
             if wrapper.kind != "call":  # a base class or a marker, which the fixtures meet too

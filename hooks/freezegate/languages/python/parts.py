@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 
 from freezegate.languages import model
@@ -22,14 +22,16 @@ SUSPECT = re.compile("skip|xfail|attr|exec|eval|exit|start|reload")  # spares wa
 class Parts:
     """The model's scopes and functions for one file."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, starred: Iterable[tuple[int, str, str]] = ()) -> None:
+        """`starred` holds what a star import binds again, as the module's own imports are held."""
         self.module = module
+        self._starred = starred
         self.scope = cache(self._scope)
         self.function = lru_cache(maxsize=64)(self._function)
 
     def _scope(self, scope: Scope) -> model.Scope:
         parts = [part for _, part in self.besides_imports(scope)]
-        for place, name, origin in scope.imports:
+        for place, name, origin in (*scope.imports, *(() if scope.node else self._starred)):
             parts.append(Part(place, (name,), f"{name} {origin}", False, partial(_import, name, origin)))
         parts.sort(key=lambda part: part.place)
         is_class = isinstance(scope.node, ast.ClassDef)
@@ -53,6 +55,11 @@ class Parts:
     def _code(self, node: ast.stmt, scope: Scope) -> Node:
         lowering = Lowering(self.module, self._outlined)
         lowering.in_a_class = isinstance(scope.node, ast.ClassDef)
+        lowering.lists = (
+            {name for name, value in scope.names.items() if isinstance(value, ast.List)}
+            if hasattr(node, "body") or isinstance(node, ast.Expr)
+            else set()
+        )
         return lowering.statement(node)
 
     def _outlined(self, node: ast.stmt) -> Node:
@@ -90,7 +97,7 @@ class Parts:
             dotted = self.module.dotted(decorator)
             if not SEE_THROUGH.fullmatch(dotted) and not dotted.startswith(("pytest_bdd.", "pytest.hook")):
                 acts = self._alters(decorator, scope, names) or acts
-        return acts and isinstance(node, Def) and not _is_named_again(node.name, self.module.source.text)
+        return acts and isinstance(node, Def) and not is_named_again(node.name, self.module.source.text)
 
     def _assigns(
         self, node: ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Delete, scope: Scope, names: list[str]
@@ -100,7 +107,7 @@ class Parts:
         while targets:
             target = targets.pop()
             if isinstance(target, ast.Tuple | ast.List | ast.Starred):
-                targets += getattr(target, "elts", None) or [getattr(target, "value", None)]  # type: ignore[list-item]
+                targets += getattr(target, "elts", None) or [getattr(target, "value", None)]
             elif isinstance(target, ast.Name):
                 bound.append(target.id)
             elif target:
@@ -111,10 +118,11 @@ class Parts:
             isinstance(value, ast.Call)
             and bound
             and not scope.node
-            and library.nature(self.module.dotted(value)) != model.PURE
+            and "test" in self.module.path.rpartition("/")[2]
+            and library.nature(self.module.dotted(value)) not in (model.PURE, model.MAKES)
         ):
             rewraps = any(isinstance(scope.names.get(name), Function) for name in bound)
-            acts = acts or rewraps or not any(_is_named_again(name, self.module.source.text) for name in bound)
+            acts = acts or rewraps or not any(is_named_again(name, self.module.source.text) for name in bound)
         return acts or self._patches(value)
 
     def _alters(self, node: ast.expr, scope: Scope, names: list[str]) -> bool:
@@ -126,7 +134,7 @@ class Parts:
             return True
         names.append(root.id)
         is_used = any(_places(root.id, function.written, 1) for function in self.module.functions.values())
-        return not (is_used or root.id == "pytestmark") or self._patches(node)
+        return not (is_used or isinstance(scope.names[root.id], ast.List)) or self._patches(node)
 
     def _patches(self, node: ast.expr | None) -> bool:
         if node is None or not SUSPECT.search(text_of(node, self.module)):
@@ -176,7 +184,7 @@ def _import(name: str, origin: str) -> Node:
     return Node("bind", None, (Node("name", name), Node("import", origin)))
 
 
-def _is_named_again(name: str, text: str) -> bool:
+def is_named_again(name: str, text: str) -> bool:
     return _places(name, text, 2) and name != "_"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from freezegate.languages import model
@@ -29,7 +30,17 @@ class Reader:
 
     def _parts(self, path: str) -> Parts:
         """A package with no `__init__.py` is an empty file. Raises Invalid."""
-        return Parts(self.modules.get(path) or Module(Source(b"", path)))
+        module = self.modules.get(path) or Module(Source(b"", path))
+        return Parts(module, list(self._starred(module)))
+
+    def _starred(self, module: Module) -> Iterator[tuple[int, str, str]]:
+        """The names of a file that a star import from this tree has too. The later binding wins."""
+        for place, name, origin in module.top.imports:
+            home = self.modules.locate(module.path, origin) if name == "*" else None
+            if home and (other := self.modules.readable(home[0])):
+                for shared in sorted({*module.imports, *module.top.names} & {*other.top.names, *other.imports}):
+                    if other.imports.get(shared, "?") != module.imports.get(shared):
+                        yield place, shared, origin.removesuffix("*") + shared
 
     def imported(self, path: str, origin: str) -> tuple[model.Scope, list[str]] | str:
         key = path.rpartition("/")[0], origin

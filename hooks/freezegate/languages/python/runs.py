@@ -52,7 +52,8 @@ class Expanded:
         self._read_marks(given)
         self._read_bases([one for line in lineage for one in line if isinstance(one, str)], given)
         own = [reader.space(expansion, one) for one in lineage[-1] if isinstance(one, Scope)] if is_method else []
-        guards = [self._value(one, where) for where in (*test.scopes, test.function) for one in where.guards]
+        definitions: list[Function | Scope] = [*test.scopes, test.function]
+        guards = [self._value(one, where) for where in definitions for one in where.guards]
         top = reader.space(expansion, test.module.top)
         readers = fixtures.marker_readers(test.module.path)
         self._plan = Plan(closure, is_bound, top, own, given, tuple(guards), fixtures.for_test(test), [], readers)

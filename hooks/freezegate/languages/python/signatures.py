@@ -13,6 +13,7 @@ from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.scopes import Function, Scope
 
 OPENING = re.compile(r"[ \t]*(?:async )?(def|class) (\w+)")
+Parameters = dict[str, bool]  # whether each is required; a `*` ends those that have a place
 MAKERS = ("__init__", "__new__")
 
 
@@ -58,17 +59,17 @@ def definitions(module: Module | None, name: str) -> list[str]:
     return found
 
 
-def parameters(module: Module | None, name: str) -> list[str] | None:
-    """Those of the one function, method or class of this name in a file. A `*` ends those that have a place."""
+def parameters(module: Module | None, name: str) -> Parameters | None:
+    """Those of the one function, method or class of this name in a file."""
     found = _called(module, name)
     if len(found) != 1 or isinstance(found[0], ast.expr):
         return None
     function: object = found[0]
     if isinstance(found[0], Scope):
         function = next(filter(None, map(found[0].names.get, MAKERS)), None)
-        fields = (one.target for one in found[0].body if isinstance(one, ast.AnnAssign))
+        fields = (one for one in found[0].body if isinstance(one, ast.AnnAssign))
         if not function:
-            return None if found[0].bases else [one.id for one in fields if isinstance(one, ast.Name)]
+            return None if found[0].bases else {ast.unparse(one.target): not one.value for one in fields}
     if not isinstance(function, Function):
         return None
     try:
@@ -76,11 +77,16 @@ def parameters(module: Module | None, name: str) -> list[str] | None:
     except Invalid:
         return None
     is_bound = function.owner.node is not None and "staticmethod" not in function.decorators
-    placed = [one.arg for one in (*given.posonlyargs, *given.args)][is_bound:]
-    return [*placed, "*", *(one.arg for one in given.kwonlyargs)]
+    placed = [*given.posonlyargs, *given.args]
+    required = {one.arg: at < len(placed) - len(given.defaults) for at, one in enumerate(placed) if at >= is_bound}
+    return (
+        required
+        | {"*": False}
+        | {one.arg: not default for one, default in zip(given.kwonlyargs, given.kw_defaults, strict=True)}
+    )
 
 
-def parameters_through(modules: Modules, path: str, names: set[str], callee: str) -> list[str] | None:
+def parameters_through(modules: Modules, path: str, names: set[str], callee: str) -> Parameters | None:
     """The same, for a callee that is defined once in the files that these names lead to."""
     homes = {home.partition(":")[0] for home, is_there in (origin(modules, path, one) for one in names) if is_there}
     found = [module for home in homes if _called(module := modules.readable(home), callee)]

@@ -59,7 +59,7 @@ def _of_format(template: str, call: ast.Call) -> list[Piece] | None:
     except ValueError:
         return None
     found: list[Piece] = []
-    used = set()
+    used: set[str] = set()
     for text, field, form, conversion in fields:
         found.append(text)
         if field is not None:
