@@ -134,7 +134,7 @@ def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
         fates = ((name, _fate_of_name(change, path, name, stale)) for name in names)
         if found := next(((name, fate) for name, fate in fates if fate), None):
             name, fate = found
-            message = f"changes {name} in {path}, which tests use without an import"
+            message = f"changes {name or 'what is done'} in {path}, which a runner finds by itself"
             for cause in [path] if path in change.paths else sorted(reach.causes[path]):
                 yield levels.finding(change, fate.kind, cause, cause, message)._replace(details=fate.details)
 

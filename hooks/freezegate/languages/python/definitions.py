@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections import Counter
 
@@ -81,6 +82,19 @@ def exported(stale: set[str], module: Module, after: Module | None, modules: Mod
 
 def _full_name(function: Function) -> tuple[str, str]:
     return function.owner.node.name if function.owner.node else "", function.name
+
+
+def made_tests(module: Module, stale: set[str]) -> list[str]:
+    """`test_three = make(3)`, also in a class. In a file with no written test, whatever it does makes them."""
+    found = []
+    for scope in (module.top, *module.scopes.values()):
+        for name, value in scope.names.items():
+            owner = scope.node.name if scope.node else name
+            if isinstance(value, ast.Call) and name.startswith("test") and owner in stale:
+                found.append(f"{owner}::{name}" if scope.node else name)
+    if EVERY_TEST in stale and not any(is_test(one.stub, one.owner) for one in module.functions.values()):
+        found.append(EVERY_TEST)
+    return found
 
 
 def is_a_step(module: Module, name: str) -> bool:

@@ -165,7 +165,7 @@ class Hooks:
     def _keeps_the_examples(self, call: Value) -> bool:
         """Making a Hypothesis profile that leaves their number alone, or loading one that tries no fewer than usual."""
         if _ending(call) == "register_profile":
-            return _examples(call) == USUAL_EXAMPLES.held
+            return bool(_examples(call) == USUAL_EXAMPLES.held)
         profiles = [step.value for step in self._expansion.on_import if _ending(step.value) == "register_profile"]
         name = call.parts[-1]
         chosen = [one for one in profiles if name.kind != "constant" or one.parts[1].shape == name.shape]

@@ -10,6 +10,7 @@ from freezegate.errors import Invalid
 from freezegate.languages.expansion import folding
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CHECK, Run
+from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.python import definitions, growth
 from freezegate.languages.python.collect import Test
 from freezegate.languages.python.fixtures import CONFTEST, Fixtures
@@ -88,16 +89,17 @@ class Python:
             return definitions.exported(stale, module, head.modules.readable(path), self.modules)
         return set() if self.layout.holds_tests(path) else stale
 
-    def loose_names(self, path: str, stale: set[str], *, is_imported: bool) -> Iterator[str]:
-        """Those that tests use without an import: steps, and all of a file that is only named in a string."""
+    def loose_names(self, path: str, stale: set[str], *, is_imported: bool) -> list[str]:
+        """Those that a runner finds by itself: steps, tests that code makes, and all of a file that a string names."""
         module = self.modules.readable(path)
-        if not module or not (names := sorted(stale & module.top.names.keys())):
-            return
-        is_loose = not (is_imported or self.layout.holds_tests(path) or path.endswith(CONFTEST))
-        if is_loose and self.users.name_it(path):
-            yield from (name for name in names if not name.startswith("pytest_"))
-        else:
-            yield from (name for name in names if definitions.is_a_step(module, name))
+        if not module or not stale:
+            return []
+        names = sorted(stale & module.top.names.keys())
+        if self.layout.holds_tests(path):
+            return definitions.made_tests(module, stale) + [one for one in names if definitions.is_a_step(module, one)]
+        if names and not is_imported and not path.endswith(CONFTEST) and self.users.name_it(path):
+            return [name for name in names if not name.startswith("pytest_")]
+        return [name for name in names if definitions.is_a_step(module, name)]
 
     def renamed_steps(self, path: str, name: str, stale: set[str]) -> list[str]:
         """A step is found by its words, so one whose name is gone may be any of the others."""
@@ -109,7 +111,13 @@ class Python:
     def run_of_name(self, path: str, name: str) -> Run:
         """A definition as a run that checks what it is. A list may grow, and so may what is registered with it."""
         expansion = Expansion(self.reader)
-        value = expansion.member(self.reader.space(expansion, self.reader.parts(path).module.top), name)
+        top = self.reader.parts(path).module.top
+        owner, _, name = name.rpartition("::")
+        scope = top.names.get(owner)
+        space = self.reader.space(expansion, scope if isinstance(scope, Scope) else top)
+        for part in space.scope.acting if name == EVERY_TEST else ():
+            expansion.run_part(space, part, for_its_effect=True)
+        value = expansion.member(space, name)
         if value:
             is_a_list = value.kind in ("list", "tuple") and value.parts
             for item, guards in folding.items(value) if is_a_list else [(value, ())]:

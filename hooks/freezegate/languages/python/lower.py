@@ -26,6 +26,7 @@ class Lowering(ExpressionLowering):
         """`outlined` gives the functions and classes of the file's outline, whose bodies are read later."""
         super().__init__(module)
         self._outlined = outlined
+        self._function: ast.AST | None = None
         self.in_a_class = False
         self.lists: set[str] = set()  # the variables at the top of a file that are written as lists
 
@@ -34,6 +35,7 @@ class Lowering(ExpressionLowering):
 
     def code(self, node: Def | ast.Lambda, *, may_share: bool = True) -> Code:
         inner = Lowering(self.module)
+        inner._function = node
         body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
         inner.shared = {name: holder for name, holder in self.shared.items() if holder.label != "globals"}
         cells = inner._share(body) if may_share else []
@@ -131,7 +133,7 @@ class Lowering(ExpressionLowering):
             case ast.Delete():
                 return block(*(self._delete(target) for target in node.targets))
             case ast.Import() | ast.ImportFrom():
-                return block(*(self._assign([ast.Name(name)], Node("import", home)) for name, home in imported(node)))
+                return block(*(self._import(name, origin) for name, origin in imported(node)))
             case ast.While():
                 stop = Node("branch", None, (self.expression(node.test), EMPTY, Node("exit", "break", (NOTHING,))))
                 body = block(stop, self.block(node.body))
@@ -149,6 +151,12 @@ class Lowering(ExpressionLowering):
             return Node("bind", None, (self.target(targets[0]), value))
         once = Node("name", "the value")
         return block(Node("bind", None, (once, value)), *(self._assign([target], once) for target in targets))
+
+    def _import(self, name: str, origin: str) -> Node:
+        """One that a function never uses is there to be tried, or for what the module does."""
+        if self._function and not any(getattr(one, "id", "") == name for one in ast.walk(self._function)):
+            return Node("do", None, (operator("import", Node("constant", origin)),))
+        return self._assign([ast.Name(name)], Node("import", origin))
 
     def _grown(self, node: ast.expr) -> Node | None:
         """`CASES.append(case)` is one more row of the list."""

@@ -70,11 +70,10 @@ class Marks:
         elif name == "skip":
             self.mutes.append(())
         elif name in ("skipif", "xfail"):
-            narrower = [Value("keyword", key, (named[key],)) for key in ("raises", "strict") if key in named]
-            besides = [constant("xfail"), *(one for one in narrower if folding.truth(one.parts[0]) is not False)]
+            besides = _of_an_xfail(named) if name == "xfail" else []
             for condition in placed or [named.get("condition", TRUE)]:
                 for either in folding.split(condition, "or"):
-                    self._mute_when(either, besides if name == "xfail" else [])
+                    self._mute_when(either, besides)
         elif name == "usefixtures" and all(isinstance(one.held, str) for one in placed):
             self.fixtures += (one.held for one in placed)
         elif name == "filterwarnings" and all(str(one.held).startswith(("ignore", "default")) for one in placed):
@@ -126,6 +125,18 @@ def table(names: tuple[str, ...], cases: Value, *, is_unpacked: bool, indirect: 
         else:
             rows.append(Row(case, guards))
     return Table(names, rows, is_unpacked, indirect)
+
+
+def _of_an_xfail(named: dict[str, Value]) -> list[Value]:
+    """What narrows it, against a skip. Whether it is strict may be left to the settings."""
+    if "run" in named and not folding.truth(named["run"]):
+        return []
+    found = [constant("it fails"), *(Value("keyword", key, (named[key],)) for key in ("raises",) if key in named)]
+    if "strict" not in named or folding.truth(named["strict"]):
+        found.append(constant("xfail_strict is heeded"))
+    if "strict" in named and folding.truth(named["strict"]):
+        found.append(Value("keyword", "strict", (named["strict"],)))
+    return found
 
 
 def _id(given: Value) -> Value:
