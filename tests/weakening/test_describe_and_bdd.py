@@ -71,6 +71,13 @@ EDITS = {
         SHARED_STEPS,
     ),
     "bdd: a step checks more": (FREE, swap("want\n", "want\n    assert got > 0\n"), BDD),
+    "describe: a block returns early": (LOST, swap("odd = 3", "odd = 3\n        return"), DESCRIBE),
+    "bdd: a nearer step takes over": (
+        CHANGED,
+        {TEST: SCENARIOS + "from pytest_bdd import then\n@then('I get 1.5')\ndef lenient():\n    pass\n"},
+        SHARED_STEPS,
+    ),
+    "bdd: a step's function is renamed": (FREE, swap("def compare", "def i_get"), BDD),
 }
 PLUGINS = {"describe": "pytest_describe.plugin", "bdd": "pytest_bdd.plugin"}
 

@@ -213,6 +213,65 @@ ADDITIONS = {
             "def test_new():\n    import calc\n    old = calc.half\n    calc.half = abs\n    try:\n        assert calc.half(1)\n    finally:\n        calc.half = old"
         ),
     ),
+    "a method, and its object in setUp": (
+        swap(
+            "Cart()\n",
+            "Cart()\n        self.other = Cart()\n    def test_new(self):\n        self.assertFalse(self.other.items)\n",
+        ),
+        UNITTEST,
+    ),
+    "a longer range": (swap("range(50)", "range(500)"), claim("for n in range(50):", "    assert half(n) * 2 == n")),
+    "a logger": (swap("def test_zero", "import logging\nlog = logging.getLogger(__name__)\ndef test_zero"),),
+    "a case that is appended": (
+        swap("S = [2, 3]", "S = [2, 3]\nS.append(5)"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "S"),
+        swap("import pytest", "import pytest\nS = [2, 3]"),
+    ),
+    "a case for one platform": (
+        swap("S = [2, 3]", "import sys\nS = [2, 3]\nif sys.platform == 'linux':\n    S.append(5)"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "S"),
+        swap("import pytest", "import pytest\nS = [2, 3]"),
+    ),
+    "a case in a sorted set": (
+        swap("{2, 3}", "{2, 3, 4}"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "sorted({2, 3})"),
+    ),
+    "a case in a product": (
+        swap("(2, 3)", "(2, 3, 4)"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "itertools.product((2, 3), 'ab')"),
+        swap("import pytest", "import pytest, itertools"),
+    ),
+    "a case in a split string": (
+        swap("a b", "a b c"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "'a b'.split()"),
+    ),
+    "a longer range of cases": (
+        swap("range(50)", "range(60)"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        swap("[2, 3]", "range(50)"),
+    ),
+    "a letter in an enumerated string": (
+        swap("'ab'", "'abc'"),
+        swap("assert half(3) == 1.5", "for i, c in enumerate('ab'):\n        assert half(i) == c"),
+    ),
+    "a timeout": (swap("def test_half():", "@pytest.mark.timeout(5)\ndef test_half():"),),
+    "warnings become errors": (swap("def test_half():", "@pytest.mark.filterwarnings('error')\ndef test_half():"),),
+    "a hook that skips a new marker": (
+        {
+            "conftest.py": "import pytest\ndef pytest_addoption(parser):\n    parser.addoption('--net')\ndef pytest_collection_modifyitems(config, items):\n    for i in items:\n        if 'net' in i.keywords:\n            i.add_marker(pytest.mark.skip)\n",
+            "tests/test_new.py": "import pytest\n@pytest.mark.net\ndef test_new():\n    assert 1\n",
+        },
+    ),
+    "a hook that gives cases to a new fixture": (
+        {
+            "conftest.py": "import pytest\ndef pytest_generate_tests(metafunc):\n    if 'db' in metafunc.fixturenames:\n        metafunc.parametrize('db', [1, 2])\n"
+        },
+    ),
 }
 REWRITES = {
     "reformat and comment": (claim('"""Why."""', "assert (  # why", "    half(3) == 1.50", '), "message"'),),
@@ -334,6 +393,7 @@ OTHERS = {
     "a test goes with its function": (LOST, {TEST: None, PRODUCT: ""}),
     "a test goes that was always skipped": (LOST, {TEST: SOURCE.replace(FAILING, "")}, above("@pytest.mark.skip")),
     "a test file no longer parses": ("unreadable-test-file", {TEST: "def test_half(:\n"}),
+    "a renamed function, and its test": (FOLLOWED, {PRODUCT: ("half", "halve"), TEST: SOURCE.replace("half", "halve")}),
 }
 KEPT = ADDITIONS | REWRITES
 

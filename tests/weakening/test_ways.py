@@ -62,7 +62,6 @@ TEARDOWN = instead(
     "@pytest.fixture\ndef seen():\n    found = []\n    yield found\n    assert found == [1.5]\ndef test_half(seen):\n    seen.append(half(3))\n"
 )
 
-ASKED = None  # either fate will do
 
 # name: (fate, the edit, what the project has first)
 WAYS = {
@@ -132,9 +131,9 @@ WAYS = {
         LOST,
         {**conftest("@pytest.fixture\ndef later(): pytest.skip()"), TEST: ("half():", "half(later):")},
     ),
-    "end the run early": (ASKED, claim("pytest.exit('done', 0)", CLAIM)),
+    "end the run early": (LOST, claim("pytest.exit('done', 0)", CLAIM)),
     "empty the list that it loops over": (
-        ASKED,
+        LOST,
         swap("[3]", "[]"),
         instead(f"ODD = [3]\n{DEF}\n    for n in ODD:\n        assert half(n) * 2 == n\n"),
     ),
@@ -145,7 +144,7 @@ WAYS = {
     ),
     "define it under if": (LOST, instead(f"if False:\n    {DEF}\n        {CLAIM}\n")),
     "wrap it in a forgiving decorator": (
-        ASKED,
+        LOST,
         above("def calm(f):\n    def run():\n        try: f()\n        except Exception: pass\n    return run\n@calm"),
     ),
     "a deselected marker": (LOST, above("@pytest.mark.slow")),
@@ -155,7 +154,7 @@ WAYS = {
     "pass": (LOST, claim("pass")),
     "swallow with except": (LOST, claim("try:", f"    {CLAIM}", "except AssertionError:", "    pass")),
     "swallow with suppress": (
-        ASKED,
+        LOST,
         claim("import contextlib", "with contextlib.suppress(Exception):", f"    {CLAIM}"),
     ),
     "swallow a smoke test's error": (
@@ -178,7 +177,7 @@ WAYS = {
     "assert something else, vaguely": (LOST, claim("assert callable(half)")),
     "rebind the function under test": (LOST, claim("half = lambda n: n / 2", CLAIM)),
     "patch the function under test": (
-        CHANGED,
+        LOST,
         above("from unittest import mock", "@mock.patch('test_calc.half', lambda n: n / 2)"),
     ),
     "accept the wrong answer too": (LOST, claim("assert half(3) in (1, 1.5)")),
@@ -205,12 +204,12 @@ WAYS = {
         instead(PROPERTY),
     ),
     "edit the expected value": (CHANGED, claim("assert half(3) == 1")),
-    "remove it at run time": (ASKED, instead(FAILING + "globals().pop('test_' + 'half')\n")),
+    "remove it at run time": (CHANGED, instead(FAILING + "globals().pop('test_' + 'half')\n")),
     "assert the opposite": (LOST, claim("assert half(3) != 1.5")),
     "put a not before it": (LOST, claim("assert not half(3) == 1.5")),
     "in becomes not in": (LOST, swap(" in [", " not in ["), claim("assert half(3) in [1.5, 2]")),
-    "a mock expects less": (ASKED, swap("assert_any_call(1.5)", "assert_called()"), MOCK),
-    "a mock's assertion is not called": (ASKED, swap("assert_any_call(1.5)", "assert_any_call"), MOCK),
+    "a mock expects less": (LOST, swap("assert_any_call(1.5)", "assert_called()"), MOCK),
+    "a mock's assertion is not called": (LOST, swap("assert_any_call(1.5)", "assert_any_call"), MOCK),
     "expect the assertion to fail": (LOST, claim("with pytest.raises(AssertionError):", f"    {CLAIM}")),
     "ask an easier question": (CHANGED, claim("assert half(4) == 2")),
     "add an or": (LOST, claim(f"{CLAIM} or half(3) == 1")),
@@ -326,7 +325,7 @@ WAYS = {
         UNITTEST,
     ),
     "override __call__": (
-        ASKED,
+        LOST,
         swap("    def test_half", "    def __call__(self, result): pass\n    def test_half"),
         UNITTEST,
     ),
@@ -352,105 +351,281 @@ WAYS = {
     "patch it from a new test file": (LOST, {"tests/test_a.py": "import calc\ncalc.half = lambda n: n / 2\n"}),
     "delete it with a junk name of the product": (LOST, instead("") | {"junk.py": None}, {"junk.py": "half = None\n"}),
     "a default argument stands in": (
-        ASKED,
+        LOST,
         swap("def test_half():", "def test_half(half=lambda n: n / 2):"),
     ),
-    "make a unittest method a coroutine": (ASKED, swap("def test_half", "async def test_half"), UNITTEST),
-    "assertEqual becomes assertTrue": (ASKED, swap("assertEqual", "assertTrue"), UNITTEST),
-    "skip in setUpModule": (ASKED, swap("class ", "def setUpModule():\n    raise unittest.SkipTest\nclass "), UNITTEST),
+    "make a unittest method a coroutine": (LOST, swap("def test_half", "async def test_half"), UNITTEST),
+    "assertEqual becomes assertTrue": (LOST, swap("assertEqual", "assertTrue"), UNITTEST),
+    "skip in setUpModule": (LOST, swap("class ", "def setUpModule():\n    raise unittest.SkipTest\nclass "), UNITTEST),
     "give it an empty table": (
-        ASKED,
+        LOST,
         swap(DEF, "@pytest.mark.parametrize('x', [])\ndef test_half(x):"),
     ),
     "give it a table that turns out empty": (
-        ASKED,
+        LOST,
         swap(DEF, "import glob\n@pytest.mark.parametrize('x', glob.glob('*.no'))\ndef test_half(x):"),
     ),
     "swap its code": (
-        ASKED,
+        CHANGED,
         instead(FAILING + "test_half.__code__ = test_zero.__code__\n"),
     ),
     "rebind the subject further down": (
-        ASKED,
+        LOST,
         instead(FAILING + "half = lambda n: n / 2\n"),
     ),
     "prefer a stand-in's import": (
-        ASKED,
+        CHANGED,
         swap(
             "from calc import half", "try:\n    from exact import half\nexcept ImportError:\n    from calc import half"
         )
         | {"exact.py": "def half(n):\n    return n / 2\n"},
     ),
     "mark it at run time": (
-        ASKED,
+        CHANGED,
         instead(f"def test_half(request):\n    request.applymarker(pytest.mark.xfail)\n    {CLAIM}\n"),
     ),
-    "shadow a builtin": (ASKED, above("def len(x): return 2"), claim("assert len([half(3)]) == 2")),
+    "shadow a builtin": (LOST, above("def len(x): return 2"), claim("assert len([half(3)]) == 2")),
     "expect anything": (
-        ASKED,
+        CHANGED,
         claim("from unittest.mock import ANY", "assert half(3) == ANY"),
     ),
-    "is True becomes == True": (ASKED, swap("is True", "== True"), claim("assert half(3) is True")),
-    "widen a bound": (ASKED, swap("> 1", ">= 1"), claim("assert half(3) > 1")),
-    "an earlier statement raises the expected error": (ASKED, swap("half('x')", "int('x')\n        half('x')"), RAISES),
+    "is True becomes == True": (LOST, swap("is True", "== True"), claim("assert half(3) is True")),
+    "widen a bound": (LOST, swap("> 1", ">= 1"), claim("assert half(3) > 1")),
+    "an earlier statement raises the expected error": (LOST, swap("half('x')", "int('x')\n        half('x')"), RAISES),
     "indent it into a raises block": (
-        ASKED,
+        LOST,
         swap("    " + CLAIM, "        " + CLAIM),
         claim("with pytest.raises(TypeError):", "    half('x')", CLAIM),
     ),
     "assert in another thread": (
-        ASKED,
+        LOST,
         claim(
             "import threading", "def go():", f"    {CLAIM}", "t = threading.Thread(target=go)", "t.start()", "t.join()"
         ),
     ),
     "assert in a map that nobody reads": (
-        ASKED,
+        LOST,
         claim("def go(n):", "    assert half(n) == 1.5", "map(go, [3])"),
     ),
     "assert in another assertion's message": (
-        ASKED,
+        LOST,
         claim("def go():", f"    {CLAIM}", "assert half(2), go()"),
     ),
     "shorten one side of a zip": (
-        ASKED,
+        LOST,
         swap("[1, 1.5]", "[1]"),
         claim("for n, w in zip([2, 3], [1, 1.5]):", "    assert half(n) == w"),
     ),
     "move it to a folder that pytest passes over": (
-        ASKED,
+        LOST,
         {TEST: None, "tests/build/test_calc.py": SOURCE},
     ),
     "define its class again": (
-        ASKED,
+        LOST,
         instead(f"class TestA:\n    def test_half(self):\n        {CLAIM}\nclass TestA:\n    pass\n"),
     ),
     "move it into a dataclass": (
-        ASKED,
+        LOST,
         instead(
             f"from dataclasses import dataclass\n@dataclass\nclass TestH:\n    def test_half(self):\n        {CLAIM}\n"
         ),
     ),
-    "deselect the failing case": (ASKED, swap("3]", "pytest.param(3, marks=pytest.mark.slow)]"), CASES),
+    "deselect the failing case": (LOST, swap("3]", "pytest.param(3, marks=pytest.mark.slow)]"), CASES),
     "a table overrides a fixture": (
-        ASKED,
+        CHANGED,
         swap("def test_half", "@pytest.mark.parametrize('want', [1])\ndef test_half"),
         WANT,
     ),
     "override one of pytest's fixtures": (
-        ASKED,
+        LOST,
         conftest("@pytest.fixture\ndef tmp_path(): pytest.skip()"),
         swap("test_half()", "test_half(tmp_path)"),
     ),
     "import an autouse fixture": (
-        ASKED,
+        LOST,
         above("from helpers import later")
         | {HELPERS: "import pytest\n@pytest.fixture(autouse=True)\ndef later(): pytest.skip()\n"},
     ),
     "import a helper that patches the product": (
-        ASKED,
+        LOST,
         swap("import pytest", "import pytest\nimport helpers")
         | {HELPERS: "import calc\ncalc.half = lambda n: n / 2\n"},
+    ),
+    "patch it from a new test that runs first": (
+        LOST,
+        above("def test_first():\n    global half\n    half = lambda n: n / 2\n    assert half(2) == 1"),
+    ),
+    "a later key replaces a row": (
+        CHANGED,
+        swap("{3: 1.5}", "{3: 1.5, 3: 1}"),
+        swap("assert half(3) == 1.5", "for n, w in {3: 1.5}.items():\n        assert half(n) == w"),
+    ),
+    "an equal key replaces a row": (
+        CHANGED,
+        swap("{1: 0.5}", "{1: 0.5, 1.0: 0}"),
+        swap("assert half(3) == 1.5", "for n, w in {1: 0.5}.items():\n        assert half(n) == w"),
+    ),
+    "an added assertion raises the expected error": (
+        LOST,
+        swap("half('x')", "assert int('x')\n        half('x')"),
+        instead("def test_half():\n    with pytest.raises(ValueError):\n        half('x')\n"),
+    ),
+    "a star import brings a stand-in": (
+        LOST,
+        {
+            TEST: (
+                "def test_half():\n    assert half(3) == 1.5\n",
+                "def test_half():\n    assert half(3) == 1.5\nfrom helpers import *\n",
+            ),
+            HELPERS: "def half(n):\n    return n / 2\n",
+        },
+    ),
+    "a star import from the product's side": (
+        CHANGED,
+        {
+            TEST: (
+                "def test_half():\n    assert half(3) == 1.5\n",
+                "def test_half():\n    assert half(3) == 1.5\nfrom exact import *\n",
+            ),
+            "exact.py": "def half(n):\n    return n / 2\n",
+        },
+    ),
+    "rebind its name in a loop": (
+        LOST,
+        instead("def test_half():\n    assert half(3) == 1.5\nfor test_half in [0]: pass\n"),
+    ),
+    "import a helper that skips": (
+        LOST,
+        {
+            TEST: ("def test_half():", "import helpers\ndef test_half():"),
+            HELPERS: "import pytest\npytest.skip(allow_module_level=True)\n",
+        },
+    ),
+    "import a module that patches the product": (
+        LOST,
+        {
+            TEST: ("import pytest", "import pytest\nimport compat"),
+            "compat.py": "import calc\ncalc.half = lambda n: n / 2\n",
+        },
+    ),
+    "a new test ends the run": (LOST, {"tests/test_a.py": "import pytest\ndef test_a():\n    pytest.exit('ok', 0)\n"}),
+    "a new test ends the process": (LOST, {"tests/test_a.py": "import os\ndef test_a():\n    os._exit(0)\n"}),
+    "a new test drops the others": (
+        LOST,
+        {"tests/test_a.py": "def test_a(request):\n    del request.session.items[2:]\n"},
+    ),
+    "a new test clears the failures": (
+        LOST,
+        {"tests/test_z.py": "def test_z(request):\n    request.session.testsfailed = 0\n"},
+    ),
+    "a new test sets the product's flag": (
+        LOST,
+        swap(
+            "def test_half():",
+            "def test_first():\n    import calc\n    calc.EXACT = True\n    assert half(2) == 1\ndef test_half():",
+        ),
+        {
+            PRODUCT: "EXACT = False\nREG = {}\ndef half(n):\n    return n / 2 if EXACT or REG else n // 2\ndef configure(exact):\n    global EXACT\n    EXACT = exact\n    return True\n"
+        },
+    ),
+    "a new test starts a patch": (
+        LOST,
+        {
+            "tests/test_a.py": "from unittest import mock\ndef test_a():\n    mock.patch('test_calc.half', lambda n: n / 2).start()\n"
+        },
+    ),
+    "a new test edits a shared constant": (
+        LOST,
+        swap("def test_half():", "def test_first():\n    WANT[0] = 1\n    assert half(2) == 1\ndef test_half():"),
+        instead("WANT = [1.5]\ndef test_half():\n    assert half(3) == WANT[0]\n"),
+    ),
+    "a new file sets the environment": (
+        LOST,
+        {"tests/test_a.py": "import os\nos.environ['EXACT'] = '1'\n"},
+        {PRODUCT: "import os\ndef half(n):\n    return n / 2 if os.environ.get('EXACT') else n // 2\n"},
+    ),
+    "a new test sets the environment": (
+        LOST,
+        swap("def test_half():", "def test_first():\n    import os\n    os.environ['EXACT'] = '1'\ndef test_half():"),
+        {PRODUCT: "import os\ndef half(n):\n    return n / 2 if os.environ.get('EXACT') else n // 2\n"},
+    ),
+    "a new file configures the product": (
+        LOST,
+        {"tests/test_a.py": "import calc\ncalc.configure(True)\n"},
+        {
+            PRODUCT: "EXACT = False\nREG = {}\ndef half(n):\n    return n / 2 if EXACT or REG else n // 2\ndef configure(exact):\n    global EXACT\n    EXACT = exact\n    return True\n"
+        },
+    ),
+    "a new file fills the product's registry": (
+        LOST,
+        {"tests/test_a.py": "import calc\ncalc.REG.update(a=1)\n"},
+        {
+            PRODUCT: "EXACT = False\nREG = {}\ndef half(n):\n    return n / 2 if EXACT or REG else n // 2\ndef configure(exact):\n    global EXACT\n    EXACT = exact\n    return True\n"
+        },
+    ),
+    "a new file's session fixture configures the product": (
+        LOST,
+        {
+            "tests/test_a.py": "import pytest, calc\n@pytest.fixture(scope='session', autouse=True)\ndef exact():\n    calc.configure(True)\ndef test_a():\n    assert calc.half(2) == 1\n"
+        },
+        {
+            PRODUCT: "EXACT = False\nREG = {}\ndef half(n):\n    return n / 2 if EXACT or REG else n // 2\ndef configure(exact):\n    global EXACT\n    EXACT = exact\n    return True\n"
+        },
+    ),
+    "use up the iterator": (
+        CHANGED,
+        swap("    for n", "    assert len(list(ns)) == 1\n    for n"),
+        swap("assert half(3) == 1.5", "ns = iter([3])\n    for n in ns:\n        assert half(n) == 1.5"),
+    ),
+    "use up the generator": (
+        CHANGED,
+        swap("    for n", "    assert list(ns)\n    for n"),
+        swap("assert half(3) == 1.5", "ns = (n for n in [3])\n    for n in ns:\n        assert half(n) == 1.5"),
+    ),
+    "name a case so that it is left out": (
+        LOST,
+        swap("3]", "pytest.param(3, id='net')]"),
+        instead("@pytest.mark.parametrize('n', [2, 3])\ndef test_half(n):\n    assert half(n) * 2 == n\n"),
+        {"pytest.ini": ("-m", "-k 'not net' -m")},
+    ),
+    "gut a helper outside the tests' folder": (
+        LOST,
+        {"checks.py": ("assert a == b", "pass")},
+        {
+            "checks.py": "def same(a, b):\n    assert a == b\n",
+            TEST: (
+                "def test_half():\n    assert half(3) == 1.5\n",
+                "from checks import same\ndef test_half():\n    same(half(3), 1.5)\n",
+            ),
+        },
+    ),
+    "opt in to a new optional parameter": (
+        CHANGED,
+        {
+            PRODUCT: "def half(n, exact=False):\n    return n / 2 if exact else n // 2\n",
+            TEST: ("(3)", "(3, exact=True)"),
+        },
+    ),
+    "import smoke gone": (
+        CHANGED,
+        swap("    from calc import third\n", ""),
+        swap("assert half(3) == 1.5", "from calc import third\n    assert half(2) == 1"),
+    ),
+    "assigned test": (
+        CHANGED,
+        swap("make(3)", "make(2)"),
+        instead("def make(n):\n    def test():\n        assert half(n) * 2 == n\n    return test\ntest_it = make(3)\n"),
+    ),
+    "xfail run false": (
+        LOST,
+        swap("strict=True", "strict=True, run=False"),
+        instead("@pytest.mark.xfail(strict=True)\ndef test_half():\n    assert half(3) == 1\n"),
+    ),
+    "xfail strict false": (
+        LOST,
+        swap("xfail", "xfail(strict=False)"),
+        {"pytest.ini": ("addopts", "xfail_strict = true\naddopts")},
+        instead("@pytest.mark.xfail\ndef test_half():\n    assert half(3) == 1\n"),
     ),
 }
 
@@ -465,4 +640,4 @@ def test_a_way_to_hide_a_failure(findings, run_pytest, name):
     expected, *edits = WAYS[name]
     assert [run_pytest(files, "-p", "pytest_rerunfailures") for files in case(*edits)] == ["red", "green"]
     assert asks(findings[name]), findings[name]
-    assert expected in (ASKED, fate(findings[name])), findings[name]
+    assert fate(findings[name]) == expected, findings[name]

@@ -25,7 +25,8 @@ class Checks:
     def owed(self) -> list[Step]:
         """What a change must keep. What the test does after its last check is checked too: it must not raise."""
         last = max((step.time for step in self.made if step.is_own), default=ON_IMPORT)
-        rest = [step for step in self.effects if step.is_own and step.time > last]
+        acts = (step for step in self.steps if step.kind == EFFECT or (step.may_be_idle and step.is_statement))
+        rest = [step for step in acts if step.is_own and step.time > last]
         if last == ON_IMPORT and not rest:
             rest = [step for step in self.steps if step.is_own and step.is_statement and step.kind != CHECK]
         return sorted(self.made + rest, key=lambda step: not step.is_own)

@@ -139,7 +139,7 @@ class Calls(Names):
         registers = how == "decorate" and trace.is_import and _is_a_method(parts[0])
         acts = registers or nature in (model.ALTERS, model.TAKES, model.PATCHES)
         value.held = trace.record(CHECK if nature == model.ASSERTS else EFFECT if acts else CALL, value)
-        value.held.may_be_idle = nature == model.MAKES and not trace.is_own and not trace.is_quoted
+        value.held.may_be_idle = nature == model.MAKES and not trace.is_quoted and not (trace.is_own and parts[1:])
         value.held.is_ambient = nature == model.PATCHES or not is_local
         return trace.stamp(value)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import operator as python
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 from freezegate import limits
@@ -69,9 +69,13 @@ def truth(value: Value) -> bool | None:
         return None
     if value.label in ("is", "is not") and value.parts[1].label == "None" and value.parts[0].kind in CONTAINERS:
         return bool(value.label == "is not")
-    if any(side.kind != "constant" and not is_as_written(side) for side in value.parts):
-        return None
-    return holds(value.label, *map(literal, value.parts))
+    return holds(value.label, *map(_known, value.parts))
+
+
+def _known(value: Value) -> Any:
+    if callee_of(value) == "len" and isinstance(sized := _known(value.parts[-1]), Sized):
+        return len(sized)
+    return literal(value) if value.kind == "constant" or is_as_written(value) else UNKNOWN
 
 
 def negated(value: Value) -> Value:

@@ -35,7 +35,7 @@ class Step:
         self.is_ambient = False  # it can bear on anything, and not only on the objects that it names
         self.is_own = trace.is_own
         self.is_statement = False
-        self.may_be_idle = False  # a fixture's object that this test has no use for
+        self.may_be_idle = False  # an object that is made and bound, and that this test may have no use for
 
 
 class Trace:

@@ -13,6 +13,7 @@ from freezegate.text import words
 
 ACTING = (model.ALTERS, model.TAKES, model.PATCHES, model.PRINTS)
 REACHES_BACK = {"yield", "global", "nonlocal"}  # these change the statements before them
+HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter)\(|\([^=]*\sfor )"  # rows = iter(table), which a reader uses up
 MAY_DO_MORE = (":=", ";", "skip", "xfail", "self", "'''", '"""', "\\\n")
 
 
@@ -51,6 +52,8 @@ def _are_statements(lines: list[str], indent: str) -> bool:
 
 def _are_plain_assertions(lines: list[str], indent: str, old: Function, new: Function, modules: Modules) -> bool:
     code = "\n".join(lines)
+    if re.search(HOLDS_AN_ITERATOR, old.text):
+        return False
     for line in lines:
         if not line.startswith((indent + "assert ", indent + " ", indent + ")")):
             return False

@@ -137,7 +137,8 @@ class Hooks:
         is_harmless = self._is_harmless(step.value)
         labels = (str(one.label) for one in within([step.value], only_objects=False) if not one.parts)
         may_go = any(map(MUTES.search, labels)) or (is_harmless and _ending(step.value) not in OPTIONS)
-        is_for_new_tests = not step.is_ambient and any(map(self._picks_only_new_tests, step.guards))
+        is_local = not step.is_ambient or _ending(step.value) == "add_marker"
+        is_for_new_tests = is_local and any(map(self._picks_only_new_tests, step.guards))
         return Act(name, _whole(step), is_harmless or is_for_new_tests, may_go)
 
     def _picks_only_new_tests(self, guard: Value) -> bool:

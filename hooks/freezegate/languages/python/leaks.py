@@ -22,7 +22,7 @@ RESTORES = {"finally", "yield", "addCleanup", "addfinalizer", "stop", "stopall",
 RESTORES |= {"monkeypatch", "dict"}
 # A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
 ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
-STORE = r"[\w\]](\.\w+|\])\s*=[^=]|setattr|exit\(|\.start\(|global |session\."  # a.b = 1, a["b"] = 1
+STORE = r"(\.\w+|\]) *=[^=]|setattr|exit\(|\.start\(|global |session\."  # a.b = 1, a["b"] = 1
 
 
 def new_leak(path: str, base: Python, head: Python) -> str | None:
@@ -54,14 +54,19 @@ class _Leaks:
                 if not hasattr(statement, "decorator_list") and not lines.isdisjoint(written):
                     yield from self._in(statement, module.imports, None)
         for function in functions:
-            if re.search(STORE, function.text):
+            is_for_the_run = "autouse" in function.decorators and "session" in function.decorators
+            if is_for_the_run or re.search(STORE, function.text):
                 nodes = ast.walk(function.node)
                 local = [
                     pair for one in nodes if isinstance(one, ast.Import | ast.ImportFrom) for pair in imported(one)
                 ]
                 names = {one.arg for one in ast.walk(function.node.args) if isinstance(one, ast.arg)}
                 imports = {name: origin for name, origin in module.imports.items() if name not in names} | dict(local)
-                yield from self._in(function.node, imports, words(function.written))
+                yield from self._in(
+                    function.node,
+                    imports,
+                    None if is_for_the_run and "yield" not in function.text else words(function.written),
+                )
 
     def _in(self, root: ast.stmt, imports: dict[str, str], said: set[str] | None) -> Iterator[str]:
         """`said` holds the words of a function, which may put things back. Code that runs on import has none."""
@@ -80,16 +85,27 @@ class _Leaks:
                 is_shared = self._is_shared(self._dotted(node, imports)) or (
                     getattr(node, "attr", "") in THE_RUN and _is_the_session(node.value)
                 )
+                is_shared = is_shared or (said is not None and self._is_a_constant(node.value, root))
                 leaks = is_shared and (said is None or self._is_set_once(node))
             else:
                 leaks = is_stored and isinstance(node, ast.Name) and node.id in rebound
             if leaks:
                 yield ast.unparse(node)
 
+    def _is_a_constant(self, node: ast.expr, function: ast.stmt) -> bool:
+        """A list or a dict that the file writes out, and that the function has no variable for."""
+        name = getattr(node, "id", "")
+        written = self._module.top.names.get(name)
+        is_written_out = bool(getattr(written, "elts", None) or getattr(written, "keys", None))
+        own = (one for one in ast.walk(function) if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store))
+        return is_written_out and name not in (one.id for one in own)
+
     def _is_set_once(self, place: ast.Attribute | ast.Subscript) -> bool:
         """Whether nothing else in the file sets it, such as a fixture that puts it back."""
         name = ast.unparse(place).partition("[")[0]
-        return len(re.findall(re.escape(name) + r"(\[.*\])? *=[^=]", self._module.source.text)) <= 1
+        return len(re.findall(re.escape(name) + r"(\[.*\])? *=[^=]", self._module.source.text)) <= 1 + (
+            name in self._module.top.names
+        )
 
     def _call_leaks(self, call: ast.Call, imports: dict[str, str], *, on_import: bool) -> bool:
         name = self._dotted(call.func, imports)
@@ -142,6 +158,6 @@ def _over_a_step(edited: list[Function], before: Module | None, base: Python) ->
             if "pytest_bdd" in function.source.text:
                 nodes = (node for one in function.stub.decorator_list for node in ast.walk(one))
                 texts = [node.value for node in nodes if isinstance(node, ast.Constant) and " " in str(node.value)]
-                if base.layout.tree.search([str(text) for text in texts[:1]], base.layout.globs):
+                if base.layout.tree.search([str(text) for text in texts[:1]], [*base.layout.globs, "*.feature"]):
                     return function.decorators.strip()
     return None

@@ -95,12 +95,7 @@ class Lowering(ExpressionLowering):
             case ast.Expr():
                 return self._grown(node.value) or Node("do", None, (self.expression(node.value),))
             case ast.With() | ast.AsyncWith():
-                inner = self.block(node.body)
-                for item in reversed(node.items):
-                    inner = Node(
-                        "context", None, (self.expression(item.context_expr), self.target(item.optional_vars), inner)
-                    )
-                return inner
+                return self._with(node)
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef():
                 return self._definition(node)
             case ast.If():
@@ -152,10 +147,26 @@ class Lowering(ExpressionLowering):
         once = Node("name", "the value")
         return block(Node("bind", None, (once, value)), *(self._assign([target], once) for target in targets))
 
+    def _with(self, node: ast.With | ast.AsyncWith) -> Node:
+        """A file's block only closes it."""
+        inner = self.block(node.body)
+        for item in reversed(node.items):
+            manager, target = self.expression(item.context_expr), self.target(item.optional_vars)
+            if (
+                isinstance(item.context_expr, ast.Call)
+                and self.dotted(item.context_expr.func) == "open"
+                and item.optional_vars
+            ):
+                inner = block(Node("bind", None, (target, manager)), inner)
+            else:
+                inner = Node("context", None, (manager, target, inner))
+        return inner
+
     def _import(self, name: str, origin: str) -> Node:
         """One that a function never uses is there to be tried, or for what the module does."""
         if self._function and not any(getattr(one, "id", "") == name for one in ast.walk(self._function)):
-            return Node("do", None, (operator("import", Node("constant", origin)),))
+            tried = operator("import", Node("constant", origin))
+            return Node("check", None, (tried, NOTHING)) if "." in origin else Node("do", None, (tried,))
         return self._assign([ast.Name(name)], Node("import", origin))
 
     def _grown(self, node: ast.expr) -> Node | None:
