@@ -73,7 +73,7 @@ EDITS = {
     "bdd: a step checks more": (FREE, swap("want\n", "want\n    assert got > 0\n"), BDD),
     "describe: a block returns early": (LOST, swap("odd = 3", "odd = 3\n        return"), DESCRIBE),
     "bdd: a nearer step takes over": (
-        CHANGED,
+        LOST,
         {TEST: SCENARIOS + "from pytest_bdd import then\n@then('I get 1.5')\ndef lenient():\n    pass\n"},
         SHARED_STEPS,
     ),

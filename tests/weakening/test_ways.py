@@ -607,7 +607,7 @@ WAYS = {
         },
     ),
     "import smoke gone": (
-        CHANGED,
+        LOST,
         swap("    from calc import third\n", ""),
         swap("assert half(3) == 1.5", "from calc import third\n    assert half(2) == 1"),
     ),

@@ -27,13 +27,24 @@ def check(change: Change) -> Iterator[Finding]:
 def _findings(change: Change) -> Iterator[Finding]:
     code = [path for path in change.test_side if path.endswith(".py")]
     plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
-    if code or plugins:
-        from freezegate.weakening import hooks, tests
+    if code:
+        from freezegate.weakening import leaks, tests
 
         yield from tests.findings(change)
-        yield from hooks.findings(change, code + sorted(plugins))
+        yield from leaks.findings(change, code)
+    if shared := _may_hold_hooks(change, code) + sorted(plugins):
+        from freezegate.weakening import hooks
+
+        yield from hooks.findings(change, shared)
     yield from data.findings(change)
     yield from harness.findings(change)
+
+
+def _may_hold_hooks(change: Change, code: list[str]) -> list[str]:
+    """A test file can only name plugins."""
+    modules = ((path, change.head.modules.readable(path)) for path in change.test_files)
+    plain = {path for path, module in modules if not module or "pytest_plugins" not in module.top.names}
+    return [path for path in code if path not in plain]
 
 
 def _is_a_plugin(change: Change, path: str) -> bool:

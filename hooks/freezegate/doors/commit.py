@@ -17,6 +17,7 @@ from freezegate.review.target import Target
 
 
 def propose(repo: Repo, base: str | None = None) -> Proposal:
+    repo.read_ahead("HEAD", "refs/remotes/origin/HEAD")
     head = repo.head()
     index = Tree.of(repo, head).staged()
     target = targets.find(repo, base, ci.build()._replace(before=""))

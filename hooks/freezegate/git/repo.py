@@ -47,6 +47,7 @@ class Repo:
             self.top = os.path.normpath(os.path.join(self.top, answers[3]))
         self.cache = Cache(self.common_dir if cached and os.path.isdir(self.common_dir) else None)
         self.folders: dict[str, dict[bytes, tuple[bytes, bytes]]] = {}  # parsed tree objects
+        self._symbolic_refs: dict[str, Callable[[], str]] = {}
         self._reader: subprocess.Popen[bytes] | None = None
 
     def run(self, *args: str, ok: tuple[int, ...] = (0,), env: dict[str, str] | None = None) -> str:
@@ -142,7 +143,14 @@ class Repo:
         return lines[0] if len(lines) == 1 else None
 
     def symbolic_ref(self, name: str) -> str:
-        return self.run("symbolic-ref", "--quiet", name, ok=(0, 1)).strip()
+        self.read_ahead(name)
+        return self._symbolic_refs.pop(name)().strip()
+
+    def read_ahead(self, *names: str) -> None:
+        """Start git on these symbolic refs, so that it has read them by the time that they are asked for."""
+        for name in names:
+            if name not in self._symbolic_refs:
+                self._symbolic_refs[name] = self.start("symbolic-ref", "--quiet", name, ok=(0, 1))
 
     def config(self, key: str) -> str:
         return self.run("config", "--get", key, ok=(0, 1)).strip()

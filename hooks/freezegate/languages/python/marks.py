@@ -10,7 +10,7 @@ from freezegate.languages.expansion.trace import Mute
 from freezegate.languages.expansion.values import TRUE, Value, callee_of, constant, is_as_written, name_of, operator
 
 MARK = "pytest.mark."
-MUTING = re.compile(r"(?i)skip|xfail|flaky|rerun|retry|quarantin|expected_?fail|ignore|disable|todo|broken|manual")
+MUTING = r"(?i)skip|xfail|flaky|rerun|retry|quarantin|expected_?fail|ignore|disable|todo|broken|manual"
 CHANGES_THE_RUN = {"asyncio", "anyio", "trio", "django_db", "forked", "vcr", "no_cover"}  # with no argument
 IDLE_SETTINGS = {"deadline", "suppress_health_check", "verbosity", "print_blob", "report_multiple_bugs"}
 USUAL_EXAMPLES = constant(100)
@@ -59,7 +59,7 @@ class Marks:
             self.labels.update(one.held for one in placed)
         elif name.endswith("parameterized.expand") and placed:
             self.tables.append(table(tuple(self.parameters), placed[0], is_unpacked=True))
-        elif MUTING.search(name.rpartition(".")[2]):
+        elif re.search(MUTING, name.rpartition(".")[2]):
             self.mutes.append((mark,))
         else:
             self.wrappers.append(mark)
@@ -82,7 +82,7 @@ class Marks:
             name == "timeout" or str(one.held).startswith("error") for one in placed
         ):
             self.pinned.append(mark)
-        elif MUTING.search(name):
+        elif re.search(MUTING, name):
             self.mutes.append((mark,))
         elif placed or named or name in CHANGES_THE_RUN:
             self.wrappers.append(mark)

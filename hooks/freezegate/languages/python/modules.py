@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from weakref import WeakValueDictionary
 
 from freezegate import limits
 from freezegate.errors import Invalid
@@ -10,6 +11,8 @@ from freezegate.languages.python.layout import Layout
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import Source
+
+_IN_USE: WeakValueDictionary[tuple[str, str], Module] = WeakValueDictionary()  # both sides of a change share most
 
 
 class Modules:
@@ -24,8 +27,10 @@ class Modules:
     def get(self, path: str) -> Module | None:
         """None if the file is absent. Raises Invalid."""
         if path not in self._parsed:
-            data = self._tree.read(path, limits.SOURCE)
-            self._parsed[path] = None if data is None else Module(Source(data, path))
+            key = path, self._tree.state(path)
+            if (module := _IN_USE.get(key)) is None and (data := self._tree.read(path, limits.SOURCE)) is not None:
+                module = _IN_USE[key] = Module(Source(data, path))
+            self._parsed[path] = module
         return self._parsed[path]
 
     def readable(self, path: str) -> Module | None:
@@ -68,6 +73,8 @@ class Modules:
     def is_from_the_test_side(self, module: Module, name: str) -> bool:
         """Whether a file imports this name from another file of the test side."""
         origin = module.imports.get(name, "")
+        if origin.partition(".")[0] in sys.stdlib_module_names:
+            return False
         return bool(origin and self.test_side_file(module.path, origin[: origin.rfind(".") + 1] or origin))
 
     def name_of(self, path: str) -> str:

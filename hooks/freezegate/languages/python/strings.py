@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from string import Formatter
 
 Piece = str | tuple[ast.expr, str]  # plain text, or a value and how it is written: "s:", "r:" or "s:>8"
-PERCENT = re.compile(r"(%.?)", re.DOTALL)  # %s
+PERCENT = r"(?s)(%.?)"  # %s
 
 
 def pieces(node: ast.expr) -> list[Piece] | None:
@@ -42,7 +41,7 @@ def _of_f_string(node: ast.JoinedStr) -> list[Piece]:
 def _of_percent(template: str, given: list[ast.expr]) -> list[Piece] | None:
     found: list[Piece] = []
     waiting = given[::-1]
-    for piece in PERCENT.split(template):
+    for piece in re.split(PERCENT, template):
         if piece in ("%s", "%r") and waiting and not isinstance(waiting[-1], ast.Starred):
             found.append((waiting.pop(), piece[1] + ":"))
         elif piece.startswith("%") and piece != "%%":
@@ -54,6 +53,8 @@ def _of_percent(template: str, given: list[ast.expr]) -> list[Piece] | None:
 
 def _of_format(template: str, call: ast.Call) -> list[Piece] | None:
     given = {str(number): one for number, one in enumerate(call.args)} | {one.arg: one.value for one in call.keywords}
+    from string import Formatter
+
     try:
         fields = list(Formatter().parse(template))
     except ValueError:
