@@ -19,7 +19,7 @@ MOST = 12  # tests that are looked in for one reason, when there are more
 
 class Neighbours:
     def __init__(self, head: Snapshot, written: list[tuple[Test, str]], new_words: set[str]) -> None:
-        """`written` holds the new and edited tests, each with its old text; `new_words` those of new and edited helpers."""
+        """`written`: new and edited tests, with their old text. `new_words`: those of new and edited helpers."""
         self._head = head
         self._written = [test for test, _ in written]
         self._old_texts = [text for _, text in written]

@@ -113,9 +113,9 @@ def operated(sign: str, parts: tuple[Value, ...]) -> Value:
         parts = (parts[0].parts[1], constant(callee_of(parts[0])[0] + ":"))
     if sign == "format" and parts[1].held in ("s:", "r:") and parts[0].kind == "constant":
         return constant(str(parts[0].held) if parts[1].held == "s:" else repr(parts[0].held))
-    if sign == "+" and all(part.kind == "list" and not part.is_exposed for part in parts):
-        if len(parts[0].parts) + len(parts[1].parts) <= limits.EXPANSION:
-            return Value("list", None, parts[0].parts + parts[1].parts)
+    joins_lists = sign == "+" and all(part.kind == "list" and not part.is_exposed for part in parts)
+    if joins_lists and len(parts[0].parts) + len(parts[1].parts) <= limits.EXPANSION:
+        return Value("list", None, parts[0].parts + parts[1].parts)
     if sign in ARITHMETIC and all(part.kind == "constant" for part in parts):
         operands = [part.held for part in parts]
         if _stays_small(sign, operands):

@@ -94,7 +94,8 @@ class Names(ABC):
             elif not in_a_call and name in holder.names:
                 return self.current(holder.names[name])
             elif not (in_a_call and holder.space.scope.is_class):
-                if found := self.member(holder.space, name, TIMELESS if in_a_call else holder.place):
+                found = self.member(holder.space, name, TIMELESS if in_a_call else holder.place)
+                if found:
                     return self.current(found)
             holder = holder.outer
         return self._from_open_imports(frame.path, name, set()) or Value("outside", name)

@@ -250,7 +250,7 @@ class Expansion(Expressions):
         return step
 
     def _expect(self, manager: Value, target: Node, body: Node, frame: Frame) -> None:
-        """A block that must raise or warn. That is a check of its last statement, which an earlier one could satisfy."""
+        """A block that must raise or warn. That checks its last statement, which an earlier one could satisfy."""
         trace = self.trace
         if manager.held:
             manager.held.kind = READ

@@ -75,7 +75,8 @@ def exported(stale: set[str], module: Module, after: Module | None, modules: Mod
     now = {_full_name(one): one.written for one in after.functions.values()} if after and module.scopes else {}
     for function in module.functions.values():
         if function.owner.node and function.name in stale and is_test(function.stub, function.owner):
-            if not f"{now.get(_full_name(function))}\n".startswith(function.written + "\n"):
+            only_grew = f"{now.get(_full_name(function))}\n".startswith(function.written + "\n")
+            if not only_grew:
                 found |= {function.name, function.owner.node.name}
     return found
 

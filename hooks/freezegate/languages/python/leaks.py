@@ -154,8 +154,9 @@ def _over_a_step(edited: list[Function], before: Module | None, base: Python) ->
     """A new step of pytest-bdd with the words of an old one takes its place."""
     had = {one.decorators for one in before.functions.values()} if before else set()
     for function in edited:
-        if function.stub.decorator_list and function.decorators not in had and re.match(STEP, function.decorators):
-            if "pytest_bdd" in function.source.text:
+        if function.stub.decorator_list and function.decorators not in had:
+            is_a_step = re.match(STEP, function.decorators)
+            if is_a_step and "pytest_bdd" in function.source.text:
                 nodes = (node for one in function.stub.decorator_list for node in ast.walk(one))
                 texts = [node.value for node in nodes if isinstance(node, ast.Constant) and " " in str(node.value)]
                 if base.layout.tree.search([str(text) for text in texts[:1]], [*base.layout.globs, "*.feature"]):

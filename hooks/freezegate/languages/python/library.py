@@ -50,7 +50,9 @@ FUNCTIONS = {
     **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest", "pytest.exit"), f"(*why, **how): {model.SKIP}()"),
     **dict.fromkeys(("self.subTest", "subtests.test"), f"(*why, **how): return {model.PLAIN_BLOCK}(None)"),
     **{f"self.{name}": "(): pass" for name in ("setUp", "tearDown", "setUpClass", "tearDownClass")},
-    "self.assertRaisesRegex": "(error, match, *call, **named): return pytest.raises(error, *call, match=match, **named)",
+    "self.assertRaisesRegex": (
+        "(error, match, *call, **named): return pytest.raises(error, *call, match=match, **named)"
+    ),
     "self.assertWarnsRegex": "(error, match, *call, **named): return pytest.warns(error, *call, match=match, **named)",
     "contextlib.nullcontext": f"(enter_result=None): return {model.PLAIN_BLOCK}(enter_result)",
     "typing.cast": "(kind, value): return value",

@@ -80,7 +80,8 @@ class Parts:
         if isinstance(node, ast.Expr):
             return not isinstance(node.value, ast.Constant) and self._alters(node.value, scope, names)
         if isinstance(node, ast.If) and Lowering(self.module).is_never(node.test):
-            return any([self._survey(inner, scope, names) for inner in node.orelse])
+            surveyed = [self._survey(inner, scope, names) for inner in node.orelse]
+            return any(surveyed)
         inside = [self._survey(inner, scope, names) for body, _ in blocks(node) for inner in body]
         if isinstance(node, ast.For | ast.With):
             heads = [node.target] if isinstance(node, ast.For) else [item.optional_vars for item in node.items]

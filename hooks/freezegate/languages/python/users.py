@@ -29,10 +29,7 @@ class Users:
         for path in paths:
             by_stem.setdefault(_stem(path), []).append(path)
         above = [path for path in paths if path.endswith((CONFTEST, "__init__.py"))]
-        if above or len(by_stem) > MOST_SEARCHED:
-            files = self._all
-        else:
-            files = self._holding(set(by_stem), paths)
+        files = self._all if above or len(by_stem) > MOST_SEARCHED else self._holding(set(by_stem), paths)
         found = {}
         for file in files:
             used = [path for stem in sorted(self._imported_by(file) & by_stem.keys()) for path in by_stem[stem]]
