@@ -25,6 +25,8 @@ def check(change: Change) -> Iterator[Finding]:
 
 
 def _findings(change: Change) -> Iterator[Finding]:
+    """The harness comes first, because it names the cause when a new file shadows a module."""
+    yield from harness.findings(change)
     code = [path for path in change.test_side if path.endswith(".py")]
     plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
     if code:
@@ -37,7 +39,6 @@ def _findings(change: Change) -> Iterator[Finding]:
 
         yield from hooks.findings(change, shared)
     yield from data.findings(change)
-    yield from harness.findings(change)
 
 
 def _may_hold_hooks(change: Change, code: list[str]) -> list[str]:
