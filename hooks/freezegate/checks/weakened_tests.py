@@ -1,55 +1,61 @@
-"""No test is removed, muted or gutted without a reviewer, from inside its file or from outside.
+"""Every check is kept, or a reviewer has seen it.
 
-This module only picks the rules that a change could break, so that other changes import none of them.
+This module only picks the parts of the rule that a change could break, so that other changes import none of them.
 """
 
 from __future__ import annotations
 
-import contextlib
-import re
 from collections.abc import Iterator
 
 from freezegate import limits
 from freezegate.change.change import Change
-from freezegate.change.finding import Finding
+from freezegate.change.finding import APPROVAL, Finding
 from freezegate.errors import Invalid
-from freezegate.languages.python.settings import CONFIG_FILES
-
-RUNS_COMMANDS = (".yml", ".yaml", ".sh", ".mk", "akefile", "ustfile", "Jenkinsfile", "noxfile.py", "package.json")
-SPEAKS_OF_PYTEST = (b"pytest", b"PYTEST_", b"hypothesis")
+from freezegate.weakening import data, harness
 
 
 def check(change: Change) -> Iterator[Finding]:
-    if change.test_files:
-        from freezegate.weakening import inside
-
-        yield from inside.findings(change)
-    if settings := [path for path in change.paths if path.rpartition("/")[2] in CONFIG_FILES]:
-        from freezegate.weakening import configuration
-
-        yield from configuration.findings(change, settings)
-    if scripts := settings + [path for path in change.paths if _runs_commands(path)]:
-        from freezegate.weakening import commands
-
-        yield from commands.findings(change, scripts)
-    support = [path for path in change.paths if path.endswith(".py") and change.is_support(path)]
-    product = [path for path in change.paths.keys() - support if path.endswith(".py") and _names_pytest(change, path)]
-    if (
-        support
-        or product
-        or any(".hypothesis/" in path or "pytest" in path or "customize.py" in path for path in change.paths)
-    ):
-        from freezegate.weakening import outside
-
-        yield from outside.findings(change, support, sorted(product))
+    """A file that needs approval as a whole needs it once."""
+    whole: set[str] = set()
+    for finding in _findings(change):
+        if finding.subject not in whole:
+            yield finding
+        if finding.level == APPROVAL and not finding.is_routine and not finding.value:
+            whole.add(finding.subject)
 
 
-def _runs_commands(path: str) -> bool:
-    return path.endswith(RUNS_COMMANDS) or ("." not in path[1:] and bool(re.match(r"(scripts?|bin|\.?ci)/", path)))
+def _findings(change: Change) -> Iterator[Finding]:
+    """The harness comes first, because it names the cause when a new file shadows a module."""
+    yield from harness.findings(change)
+    code = [path for path in change.test_side if path.endswith(".py")]
+    plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
+    if code:
+        from freezegate.weakening import leaks, tests
+
+        yield from tests.findings(change)
+        yield from leaks.findings(change, code)
+    if shared := _may_hold_hooks(change, code) + sorted(plugins):
+        from freezegate.weakening import hooks
+
+        yield from hooks.findings(change, shared)
+    yield from data.findings(change)
 
 
-def _names_pytest(change: Change, path: str) -> bool:
-    with contextlib.suppress(Invalid):
-        text = change.head.tree.read(path, limits.SOURCE) or b""
-        return any(word in text for word in SPEAKS_OF_PYTEST)
-    return False
+def _may_hold_hooks(change: Change, code: list[str]) -> list[str]:
+    """A test file can only name plugins."""
+    modules = ((path, change.head.modules.readable(path)) for path in change.test_files)
+    plain = {path for path, module in modules if not module or "pytest_plugins" not in module.top.names}
+    return [path for path in code if path not in plain]
+
+
+def _is_a_plugin(change: Change, path: str) -> bool:
+    """A file outside the test side that pytest's settings or the top conftest load."""
+    name = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2]
+    if any(given.rpartition(".")[2] == name for given in change.head.layout.settings_for("").arguments("-p")):
+        return True
+    try:
+        conftest = change.head.tree.read("conftest.py", limits.SOURCE) or b""
+        is_listed = name.encode() in conftest.partition(b"pytest_plugins")[2].partition(b"\n\n")[0]
+        return is_listed and b"def pytest_" in (change.head.tree.read(path, limits.SOURCE) or b"")
+    except Invalid:
+        return False

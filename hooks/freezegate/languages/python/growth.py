@@ -1,0 +1,74 @@
+"""The commonest edits of a test add to it. That can be told from the text, without parsing the rest."""
+
+from __future__ import annotations
+
+import re
+
+from freezegate.languages import model
+from freezegate.languages.python import library
+from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import is_python
+from freezegate.text import words
+
+ACTING = (model.ALTERS, model.TAKES, model.PATCHES, model.PRINTS)
+REACHES_BACK = {"yield", "global", "nonlocal"}  # these change the statements before them
+HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter)\(|\([^=]*\sfor )"  # rows = iter(table), which a reader uses up
+MAY_DO_MORE = (":=", ";", "skip", "xfail", "self", "'''", '"""', "\\\n")
+
+
+def only_grew(old: Function, new: Function, modules: Modules) -> bool:
+    """Whether every old line is still there, with plain assertions between the statements and anything after them."""
+    if old.decorators != new.decorators:
+        return False
+    indent = " " * (new.stub.col_offset + 4)
+    remaining = old.text.split("\n")[::-1]
+    added: list[list[str]] = [[]]
+    quotes = 0
+    for line in new.text.split("\n"):
+        if remaining and line == remaining[-1]:
+            quotes += line.count('"""') + line.count("'''")
+            remaining.pop()
+            added.append([])
+        elif quotes % 2:
+            return False
+        elif line.strip() and not line.lstrip().startswith("#"):
+            added[-1].append(line)
+    *between, after = added
+    if remaining or not all(_are_statements(lines, indent) for lines in added if lines):
+        return False
+    has_fixtures = "():" not in old.text.partition("\n")[0]  # whose teardown may check what the test left
+    if has_fixtures and _acts(words(" ".join(after))):
+        return False
+    return all(_are_plain_assertions(lines, indent, old, new, modules) for lines in between if lines)
+
+
+def _are_statements(lines: list[str], indent: str) -> bool:
+    """Whole ones, at the top level of the function."""
+    code = "\n".join(lines)
+    is_level = code.startswith(indent) and not code[len(indent)].isspace()
+    return is_level and REACHES_BACK.isdisjoint(words(code)) and is_python("if 1:\n" + code)
+
+
+def _are_plain_assertions(lines: list[str], indent: str, old: Function, new: Function, modules: Modules) -> bool:
+    code = "\n".join(lines)
+    if re.search(HOLDS_AN_ITERATOR, old.text):
+        return False
+    for line in lines:
+        if not line.startswith((indent + "assert ", indent + " ", indent + ")")):
+            return False
+        asked = re.split(" == | is ", line.strip().removeprefix("assert ").removeprefix("not "))[0]
+        if line.startswith(indent + "assert ") and asked.endswith(")") and f" {asked}" in old.text:
+            return False  # the same call again, which a counter would answer otherwise
+    if any(sign in code for sign in MAY_DO_MORE) or _acts(words(code)):
+        return False
+    module = modules.readable(new.source.path)
+    assert module
+    for name in words(code):
+        if isinstance(module.top.names.get(name), Function | Scope) or modules.is_from_the_test_side(module, name):
+            return False
+    return not module.star_imports or not any(modules.test_side_file(module.path, one) for one in module.star_imports)
+
+
+def _acts(names: set[str]) -> bool:
+    return any(library.nature(name) in ACTING for name in names)

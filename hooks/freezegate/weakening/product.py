@@ -1,0 +1,86 @@
+"""What the product's own diff renames, and whose parameters it changes."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from freezegate import limits
+from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.languages.python import signatures
+from freezegate.text import words
+
+MOST_FILES = 40  # that have lost one word
+LONGEST_LINE = 500
+
+
+class Product:
+    def __init__(self, change: Change) -> None:
+        self._change = change
+        self._renames: dict[str, set[str]] = {}
+        self.aliases: set[str] = set()  # the renamed words that live on, only to lead to the new ones
+
+    def renamed_to(self, word: str) -> set[str]:
+        """The new words that stand where this one stood."""
+        if word not in self._renames:
+            paths = self._losses[0].get(word, [])[:MOST_FILES]
+            found = {new for path in paths for new in self._in_its_place(word, path)}
+            for path in paths if found else ():
+                left = signatures.definitions(self._change.head.modules.readable(path), word)
+                found -= words(_text(self._change.base, path))
+                found = {new for new in found if all(new in words(text) for text in left)}
+                if left:
+                    self.aliases.add(word)
+            self._renames[word] = found
+        return self._renames[word]
+
+    def parameters(self, was: str, name: str) -> tuple[signatures.Parameters, signatures.Parameters] | None:
+        """Before and after, of the one function or class of this name that gained or dropped some."""
+        found = []
+        for path in self._losses[1].get(name, ()):
+            before = signatures.parameters(self._change.base.modules.readable(path), was)
+            after = signatures.parameters(self._change.head.modules.readable(path), name)
+            if before is not None and after is not None and set(before) != set(after):
+                found.append((before, after))
+        return found[0] if len(found) == 1 else None
+
+    def _in_its_place(self, word: str, path: str) -> set[str]:
+        """A line that starts as a lost one did, but for this word. What follows a bracket may have changed too."""
+        before, after = self._lines(path)
+        found = set()
+        for line in before - after:
+            opening = line.partition("(")[0]
+            pieces = re.split(rf"\b{re.escape(word)}\b", opening if word in opening else line[:LONGEST_LINE])
+            if len(pieces) > 1:
+                pattern = re.compile(r"(\w+)".join(map(re.escape, pieces)))
+                found |= {match[1] for one in after - before if (match := pattern.match(one))}
+        return found
+
+    def _lines(self, path: str) -> tuple[set[str], set[str]]:
+        return set(_text(self._change.base, path).split("\n")), set(_text(self._change.head, path).split("\n"))
+
+    @cached_property
+    def _losses(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """The files with a lost line that has each word, and those with a changed heading for each name."""
+        change = self._change
+        losing: dict[str, list[str]] = {}
+        heading: dict[str, list[str]] = {}
+        for path in sorted(change.paths.keys() - set(change.test_side)):
+            before = _text(change.base, path) if path.endswith(".py") else ""
+            if before:
+                after = _text(change.head, path)
+                old, new = set(before.split("\n")), set(after.split("\n"))
+                for word in words("\n".join(old - new)):
+                    losing.setdefault(word, []).append(path)
+                for name in signatures.headed_by(old - new, before) | signatures.headed_by(new - old, after):
+                    heading.setdefault(name, []).append(path)
+        return losing, heading
+
+
+def _text(side: Snapshot, path: str) -> str:
+    try:
+        return (side.tree.read(path, limits.SOURCE) or b"").decode(errors="replace")
+    except Invalid:
+        return ""

@@ -1,0 +1,154 @@
+"""Every test that a change could affect, held to the one rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from freezegate import limits
+from freezegate.change.change import Change
+from freezegate.change.finding import APPROVAL, WARNING, Finding
+from freezegate.change.snapshot import Snapshot
+from freezegate.errors import Invalid
+from freezegate.text import count, digest
+from freezegate.weakening import levels
+from freezegate.weakening.affected import Affected, Pair
+from freezegate.weakening.checks import Checks
+from freezegate.weakening.comparison import Comparison, Outcome
+from freezegate.weakening.place import Place
+from freezegate.weakening.pool import Pool, Search
+
+ENOUGH = 25  # tests that one changed file is known to affect, after which its other users are not read
+LARGE = 100_000  # characters of tests, past which every core compares some
+
+
+def findings(change: Change) -> Iterator[Finding]:
+    """One for each test. Those that changed only through another file share one, on that file."""
+    affected = Affected(change)
+    comparison = Comparison(change, affected.neighbours)
+    for path, why in affected.unreadable.items():
+        yield Finding("unreadable-test-file", APPROVAL, path, why, change.undo(path), path)
+    through: dict[str, list[Finding]] = {}
+
+    def blame(pair: Pair, outcome: Outcome) -> Iterator[Finding]:
+        found = _finding(change, pair, outcome)
+        shared = _shared_causes(change, pair, affected.reach.causes[pair.old.module.path])
+        for path in shared:
+            through.setdefault(path, []).append(found)
+        if not shared:
+            yield found
+
+    own = [pair for pair in affected.pairs if pair.old.module.path in change.paths]
+    for pair, outcome in zip(own, _outcomes(change, comparison, own), strict=True):
+        if outcome.fate:
+            yield from blame(pair, outcome)
+    others = [pair for pair in affected.pairs if pair.old.module.path not in change.paths]
+    compared = 0
+    for pair in sorted(others, key=lambda pair: not levels.is_strict(change.rules.target, pair.old.id)):
+        causes = [path for path in affected.reach.causes[pair.old.module.path] if not _is_settled(through.get(path))]
+        compared += bool(causes)
+        if compared > limits.DEPENDENTS:
+            why = f"reaches more than {limits.DEPENDENTS:,} tests, which is too many to compare"
+            through |= {path: [levels.finding(change, levels.LOST, path, path, why)] * ENOUGH for path in causes}
+        elif causes and (outcome := comparison.of(*pair)).fate:
+            yield from blame(pair, outcome)
+    yield from (_for_a_file(change, path, group) for path, group in through.items())
+    yield from _of_loose_code(change, affected)
+
+
+def successors(change: Change) -> dict[str, str]:
+    """The new id of each test that has moved or has another name."""
+    affected = Affected(change)
+    comparison = Comparison(change, affected.neighbours)
+    outcomes = {old.id: comparison.of(old, None) for old, new in affected.pairs if not new}
+    return {old: outcome.tests[0] for old, outcome in outcomes.items() if outcome.tests}
+
+
+def _outcomes(change: Change, comparison: Comparison, pairs: list[Pair]) -> list[Outcome]:
+    if sum(len(pair.old.function.text) for pair in pairs) < LARGE:
+        return [comparison.of(*pair) for pair in pairs]
+    from freezegate import parallel
+
+    sides = (change.base.python.sources, change.head.python.sources)
+
+    def work(pair: Pair) -> tuple[Outcome, list[dict[str, dict[tuple[str, str], None]]]]:
+        outcome = comparison.of(*pair)
+        tests = [pair.old.id, *outcome.tests] if outcome.fate else []
+        return outcome, [{test: side[test] for test in tests if test in side} for side in sides]
+
+    done = parallel.mapped(work, pairs, change.base.tree.repo.leave_the_reader)
+    for _, sources in done:
+        for side, more in zip(sides, sources, strict=True):
+            side.update(more)
+    return [outcome for outcome, _ in done]
+
+
+def _is_settled(found: list[Finding] | None) -> bool:
+    return bool(found and len(found) >= ENOUGH and any(one.level != WARNING for one in found))
+
+
+def _finding(change: Change, pair: Pair, outcome: Outcome) -> Finding:
+    assert outcome.fate
+    old, new = pair
+    home = old.module.path if old.module.path in change.paths else old.function.source.path
+    strict = levels.is_strict(change.rules.target, old.id)
+    found = levels.finding(change, outcome.fate.kind, old.id, home, outcome.fate.message, strict=strict)
+    value = partial(_state, tuple(dict.fromkeys([old.id, *sorted(outcome.tests)])))
+    line = new.function.stub.lineno if new and new.function.source.path == home else 0
+    return found._replace(details=outcome.fate.details, line=line, value=value)
+
+
+def _state(test_ids: tuple[str, ...], snapshot: Snapshot) -> str:
+    """The text of the tests and of all that they reach, so that an approval survives other edits and no more."""
+    tests = filter(None, map(snapshot.test, test_ids))
+    return digest([(test.id, sorted(snapshot.python.sources_of(test))) for test in tests])
+
+
+def _shared_causes(change: Change, pair: Pair, causes: set[str]) -> list[str]:
+    """The other files that changed the test, if nothing in its own did."""
+    old, new = pair
+    is_in_the_change = old.module.path in change.paths
+    if is_in_the_change and not pair.has_the_same_text:
+        return []
+    after = change.head.python.sources_of(new) if new else {}
+    files = {path for path, _ in change.base.python.sources_of(old).keys() ^ after.keys() if path in change.paths}
+    if is_in_the_change:
+        return [] if old.module.path in files else sorted(files)
+    return sorted(files or causes)
+
+
+def _for_a_file(change: Change, path: str, group: list[Finding]) -> Finding:
+    found = max(group, key=lambda one: (one.level != WARNING, not one.is_routine, levels.FATES.index(one.rule)))
+    if found.subject != path:
+        others = count(len(group) - 1, "other test") + (" or more" if len(group) >= ENOUGH else "")
+        whom = f"{found.subject} and {others}" if group[1:] else found.subject
+        found = found._replace(message=f"changes {whom}: {found.message}")
+    return found._replace(subject=path, path=path, fix=change.undo(path), value=None, line=0)
+
+
+def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
+    """Code that a framework finds by itself, such as a step of a feature or a test project's settings."""
+    reach = affected.reach
+    for path, stale in reach.stale.items():
+        names = change.base.python.loose_names(path, stale, is_imported=path in reach.imported)
+        fates = ((name, _fate_of_name(change, path, name, stale)) for name in names)
+        if found := next(((name, fate) for name, fate in fates if fate), None):
+            name, fate = found
+            message = f"changes {name or 'what is done'} in {path}, which a runner finds by itself"
+            for cause in [path] if path in change.paths else sorted(reach.causes[path]):
+                yield levels.finding(change, fate.kind, cause, cause, message)._replace(details=fate.details)
+
+
+def _fate_of_name(change: Change, path: str, name: str, stale: set[str]) -> levels.Fate | None:
+    from freezegate.weakening import fates
+
+    try:
+        place = Place(path, frozenset(), is_unittest=False)
+        search = Search([Checks(change.base.python.run_of_name(path, name).steps, place)], lambda *_: None)
+        renamed = change.head.python.renamed_steps(path, name, stale)
+        search.look_in(
+            Pool([Checks(change.head.python.run_of_name(path, one).steps, place) for one in (name, *renamed)])
+        )
+        return fates.worst(search, search.pools[0]) if search.missing else None
+    except (Invalid, RecursionError) as error:
+        return levels.Fate(levels.LOST, "", (f"cannot be compared: {error}",))
