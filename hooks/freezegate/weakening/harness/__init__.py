@@ -51,10 +51,11 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
 
 def _may_detect(change: Change, path: str) -> bool:
     """For the product's code, also if the change makes it look like the tests'."""
-    if not language_of(path) or not names.may_detect(change.head.tree.text(path)):
+    if not language_of(path) or names.settings_language(path):
         return False
     layout = (change.base if change.base.tree.entry(path) else change.head).layout
-    return not (layout.is_test_side(path) or layout.holds_tests(path) or names.settings_language(path))
+    is_for_tests = layout.is_test_side(path) or layout.holds_tests(path)
+    return not is_for_tests and names.may_detect(path, change.head.tree.text(path))
 
 
 def _recipes(change: Change, paths: list[str]) -> list[str]:

@@ -47,10 +47,10 @@ DEPENDENCY_GLOBS = ("*requirements*", "*.lock", "*pyproject.toml", "*setup.cfg",
 MAY_HIDE = ("/pyvenv.cfg", "/conda-meta/history", *(f"ctivate{end}" for end in ("", ".bat", ".ps1", ".csh", ".fish")))
 # Code of another language that holds one of these asks whether it is under test.
 DETECTION_WORDS = ("JEST_WORKER_ID", "env.VITEST", "NODE_TEST_CONTEXT", "testing.Testing(", 'Lookup("test.')
-# Any code that does so holds one of these.
+# Python that does so holds one of these.
 DETECTION_HINTS = (
     *('pytest"', "pytest'", 'unittest"', "unittest'", "PYTEST", "sys.argv", "_called_from_test"),
-    *("stack()", "co_name", "co_filename", *DETECTION_WORDS),
+    *("stack()", "co_name", "co_filename"),
 )
 # Pathspecs for the files that may name another: an argument file, an include, a script.
 GLOBS = (
@@ -129,5 +129,5 @@ def lists_dependencies(path: str) -> bool:
     return is_a_list or path.rpartition("/")[2] in (*PACKAGING_FILES, "tox.ini", "Pipfile")
 
 
-def may_detect(code: str) -> bool:
-    return any(hint in code for hint in DETECTION_HINTS)
+def may_detect(path: str, code: str) -> bool:
+    return any(hint in code for hint in (DETECTION_HINTS if path.endswith(".py") else DETECTION_WORDS))

@@ -23,19 +23,25 @@ class Omissions:
         # Most runs of a project collect alike, and differ in their options.
         self._files: dict[object, set[str]] = {}
         self._examples: dict[str, list[str]] = {}
+        self._missed: dict[str, str | None] = {}
 
     def missed(self, old: Reading, runs: list[Reading]) -> str | None:
         """In words that follow "now runs"."""
         if any(new.choice == old.choice and new.run.runner == old.run.runner for new in runs):
             return None
-        heirs = [new.picker for new in runs]
+        key = repr([(one.is_pytest, one.choice, one.deselected) for one in (old, *runs)])
+        if key not in self._missed:
+            self._missed[key] = self._missed_by(old.picker, [new.picker for new in runs])
+        return self._missed[key]
+
+    def _missed_by(self, old: Picker, heirs: list[Picker]) -> str | None:
         groups: dict[tuple[Picker, ...], list[str]] = {}
-        for test, picking in self._pickers(old.picker, heirs):
+        for test, picking in self._pickers(old, heirs):
             groups.setdefault(tuple(picking), []).append(test)
         if () in groups:
             return f"without {some(groups[()])}"
         for pickers in groups or [tuple(heirs)]:
-            if not self._implies(old.picker, pickers):
+            if not self._implies(old, pickers):
                 given = [f"{flag} '{text}'" for flag, text in pickers[-1].expressions.items() if text]
                 return f"only for `{' '.join(given)}`"
         return None
@@ -44,9 +50,10 @@ class Omissions:
         """Each file that the old run picked, or each test where whole files do not tell, with the runs that pick it."""
         base = self.change.base
         files = {new: self._files_of(new) for new in heirs}
+        fussier = [new for new in heirs if new.names_tests or not _takes_the_same_names(old, new)]
         for path in sorted(self._files_of(old)):
             pickers = [new for new in heirs if path in files[new]]
-            if not all(_takes_as_much_of(path, old, new) for new in pickers):
+            if any(path in files[new] and not _takes_as_much_of(path, old, new) for new in fussier):
                 for test in base.tests_in(path) or [path]:
                     # A class that pytest would not pick by its name is a TestCase.
                     is_unittest = not old.picks_name(test, is_unittest=False)
@@ -108,9 +115,11 @@ def _picks(picker: Picker, true: set[tuple[str, str]]) -> bool:
     )
 
 
+def _takes_the_same_names(old: Picker, new: Picker) -> bool:
+    kinds = ("python_classes", "python_functions")
+    return all(set(old.collection.options[kind]) <= set(new.collection.options[kind]) for kind in kinds)
+
+
 def _takes_as_much_of(path: str, old: Picker, new: Picker) -> bool:
-    for kind in ("python_classes", "python_functions"):
-        if not set(old.collection.options[kind]) <= set(new.collection.options[kind]):
-            return False
     before, after = old.nodes_in(path), new.nodes_in(path)
-    return not after or (bool(before) and before <= after)
+    return _takes_the_same_names(old, new) and (not after or (bool(before) and before <= after))

@@ -28,6 +28,7 @@ class Picker:
         self.collection = collection  # with every path from the top
         self.named, self.deselected, self.doctests, self.expressions = choice
         self.is_pytest = is_pytest
+        self.names_tests = any("::" in name for name in self.named)  # and not only whole files
 
     def picks_file(self, path: str) -> bool:
         if not self.collection.collects(path):

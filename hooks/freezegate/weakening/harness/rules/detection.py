@@ -43,10 +43,10 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
 
 def _lines(path: str, side: Snapshot) -> list[str]:
     text = side.tree.text(path)
-    if not may_detect(text):
+    if not may_detect(path, text):
         return []
     lines = [line for line in text.splitlines() if "test" in line.lower() or "JEST" in line]
-    asking = [line for line in lines if may_detect(line) and _asks(path, line)]  # which as a rule spares the pattern
+    asking = [line for line in lines if may_detect(path, line) and _asks(path, line)]  # which as a rule spares the pattern
     return [" ".join(line.replace("'", '"').split())[:200] for line in asking]
 
 
