@@ -46,7 +46,7 @@ def _lines(path: str, side: Snapshot) -> list[str]:
     if not may_detect(path, text):
         return []
     lines = [line for line in text.splitlines() if "test" in line.lower() or "JEST" in line]
-    asking = [line for line in lines if may_detect(path, line) and _asks(path, line)]  # which as a rule spares the pattern
+    asking = [line for line in lines if may_detect(path, line) and _asks(path, line)]
     return [" ".join(line.replace("'", '"').split())[:200] for line in asking]
 
 
