@@ -33,6 +33,9 @@ def change_of(world, before, after):
         (OLD + "@mute()\ndef test_new():\n    pass\n", {FILE: []}),
         (f"from tests.kit import tidy\n{OLD}", {FILE: []}),
         (f"import books\nbooks.add = max\n{OLD}", None),
+        # Python counts a lone carriage return as a line, and obeys a declared encoding.
+        (OLD.replace(TWO, f"\r\r\rdef test_two():\n    pass\ndef test_new(): '''\n{TWO}'''\n"), {FILE: ["test_one"]}),
+        (f"# coding: unicode_escape\n{OLD}#\\ndef test_two(): pass\n", {FILE: []}),
     ],
 )
 def test_only_what_cannot_be_reached_is_left_out(world, new, scope):

@@ -6,13 +6,14 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
+from importlib.util import decode_source
 
 from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.hints import NamedTuple
 from freezegate.languages.python.folders import folder_of
-from freezegate.text import words
+from freezegate.text import raw, words
 from freezegate.weakening import leaks
 from freezegate.weakening.data.files import content
 from freezegate.weakening.harness.files import syntax
@@ -56,9 +57,10 @@ def _untouched(change: Change, path: str) -> tuple[list[str], bool]:
     if not change.base.tree.entry(path):
         return [], True
     try:
-        old = _parts(change.base, path)
-        new = _parts(change.head, path, known=words(content(change.base, path)))
-    except Invalid:
+        before, after = (decode_source(raw(content(side, path))) for side in (change.base, change.head))
+        old = _parts(change.base, path, before)
+        new = _parts(change.head, path, after, known=words(before))
+    except (Invalid, SyntaxError, ValueError, LookupError):
         return [], False
     same = [name for name, (text, _) in old.tests.items() if name in new.tests and new.tests[name][0] == text]
     edited = [node for parts in (old, new) for name, (_, node) in parts.tests.items() if name not in same]
@@ -69,12 +71,11 @@ def _untouched(change: Change, path: str) -> tuple[list[str], bool]:
     return same, len(same) == len(old.tests)
 
 
-def _parts(side: Snapshot, path: str, known: set[str] | None = None) -> Parts:
+def _parts(side: Snapshot, path: str, text: str, known: set[str] | None = None) -> Parts:
     """A function counts as a test only if nothing else in the file has its name, so it replaces and serves none.
 
     Imports and definitions whose names are not `known` are left out of the rest, since no old test can use them.
     """
-    text = content(side, path)
     lines = text.split("\n")
     module = syntax(path, text)
     collected = side.tests_in(path)
