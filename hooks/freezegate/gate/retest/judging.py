@@ -29,15 +29,18 @@ class Retest:
         self._proposal, self._change = proposal, proposal.change
         self._sides = Sides(self._change)
         self._is_off = self._change.rules.policy.gate.get("retest") is False
-        self._scope = scope_of(self._change, self._sides.paths) if self._sides.paths and not self._is_off else {}
-        self.is_needed = self._scope != {}  # None is the whole suite
+        self.scope = scope_of(self._change, self._sides.paths) if self._sides.paths and not self._is_off else {}
         self.notes: list[str] = []
+
+    @property
+    def is_needed(self) -> bool:
+        return self.scope is None or bool(self.scope)
 
     def run(self, seconds: int, own: list[Case]) -> Evidence:
         """`own` is the gate's run of the patch's tests, if any. Where it shows no difference, it spares a second."""
         if not self.is_needed:
             return NOTHING
-        runs = Runs(self._proposal, self._sides, self._scope, seconds)
+        runs = Runs(self._proposal, self._sides, self.scope, seconds)
         old = runs.of_the_target()
         for _ in range(MORE_TRIES):
             doubtful = {case.id for case in old.cases if case.failures and self._may_be_a_new_flake(case)}
@@ -63,7 +66,7 @@ class Retest:
             return []
         if new.trouble:
             raise Problem(f"the patch's tests could not run in a copy: {new.trouble}")
-        if not any(case.is_test for case in old.cases + new.cases) and (self._scope is None or not new.is_green):
+        if not any(case.is_test for case in old.cases + new.cases) and (self.scope is None or not new.is_green):
             raise Problem("no test could run in a copy; see the output above, and the policy's `gate` commands")
         comparison = self._compare(evidence, own)
         differences = [one for one in comparison.differences() if not self._is_a_known_flake(one.cases)]
