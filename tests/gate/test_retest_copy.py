@@ -1,9 +1,12 @@
 """The copy: whose code and tests run in it, that the checkout stays as it is, and runners with no reader."""
 
 import os
+import py_compile
 import signal
 import subprocess
+import sys
 import time
+from importlib.util import cache_from_source
 
 import pytest
 
@@ -58,6 +61,41 @@ def test_the_code_is_the_patchs_and_the_helper_the_targets_however_it_is_install
     before = everything(world.work)
     assert subjects(world, 1) == ["tests/test_price.py::test_price"]
     assert everything(world.work) == before
+
+
+def forge_bytecode(world, path, source):
+    """Such that Python runs it, whatever the file says."""
+    world.write({"../forged.py": source})
+    cached = cache_from_source(str(world.work / path))
+    py_compile.compile(
+        world.folder / "forged.py", cached, invalidation_mode=py_compile.PycInvalidationMode.UNCHECKED_HASH
+    )
+
+
+@pytest.mark.cold
+@pytest.mark.parametrize(("case", "price"), [("fresh", "6"), ("stale", "5"), ("tracked", "5")])
+def test_only_the_products_fresh_untracked_bytecode_is_used(world, case, price):
+    seen = world.folder / "seen"
+    code = "import shop, shop.tests.wanted as w, shop.tests.kit as k; print(shop.PRICE, w.PRICE, k.PRICE)"
+    report = """echo '<testsuite><testcase name="a"/></testsuite>' > {report}"""
+    world.set_policy(gate={"retest": f"PYTHONPATH=src {sys.executable} -S -c '{code}' >> {seen}; {report}"})
+    world.land(PACKAGE | {".gitignore": "__pycache__\n", "src/shop/tests/kit.py": "PRICE = 4\n"})
+    world.commit(files=BENT)
+    for path in (*BENT, "src/shop/tests/kit.py"):
+        forge_bytecode(world, path, "PRICE = 6\n")
+    for cached in world.work.rglob("*.pyc"):
+        os.utime(cached, (0, 0) if case == "stale" else (time.time() + 1,) * 2)
+    if case == "tracked":
+        world.run("git", "add", "--force", "src/shop/__pycache__", code=0)
+    assert subjects(world, 0) == []
+    assert seen.read_text() == f"{price} 4 4\n{price} 5 4\n"
+
+
+def test_a_tracked_folder_is_copied_though_a_build_uses_its_name(world):
+    world.set_policy(gate={"retest": """cat test-classes/report.xml > {report} && test ! -e target/test-classes"""})
+    world.land({".gitignore": "target\n", "test-classes/report.xml": '<testsuite><testcase name="a"/></testsuite>'})
+    world.write({"target/test-classes/CartTest.class": "", "tests/golden/invoice.json": "{}"})
+    assert subjects(world, 0) == []
 
 
 def test_a_killed_run_leaves_the_checkout_alone_and_no_copy_behind(world):

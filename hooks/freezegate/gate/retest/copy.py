@@ -8,17 +8,18 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from freezegate.errors import Problem
-from freezegate.git.repo import GIT, Repo
-from freezegate.git.tree import Edits
+from freezegate.git.repo import GIT
+from freezegate.git.tree import Edits, Tree
 from freezegate.git.uncommitted import PATHS_A_CALL, QUIETLY
 from freezegate.languages.python.conventions import TEST_FILE
 from freezegate.text import decoded
 
 # Caches, some of which could stand in for a file that was put back, and environments that a tool makes again.
-LEFT_OUT = {".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", "test-classes"}
+LEFT_OUT = {".git", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox"}
+BYTECODE = r"\w+\.[a-z]+-?\d+\.pyc"  # cart.cpython-312.pyc, and not what pytest makes of a test
 # These would lead git from the copy back to the user's repository.
 GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX")
 # It waits until our end of standard input closes, which happens however we die.
@@ -42,9 +43,11 @@ def is_inside(path: str, folder: str) -> bool:
 
 
 class Copy:
-    def __init__(self, repo: Repo, folder: str, tracked: set[str]) -> None:
-        self._repo = repo
-        self._tracked = tracked
+    def __init__(self, head: Tree, folder: str) -> None:
+        """`head` says which files the patch tracks."""
+        self._repo = repo = head.repo
+        self._head = head
+        self._bytecode: dict[str, str] = {}  # the checkout's untracked files of it, each with its tracked source
         self.top = os.path.join(folder, os.path.basename(repo.top))
         # Python's cannot be moved, so they are used where they are.
         self.environments = [os.path.join(repo.top, name) for name in (".tox", ".nox")]
@@ -60,14 +63,27 @@ class Copy:
                 os.unlink(full)
                 with contextlib.suppress(OSError):  # an empty folder could be imported
                     os.removedirs(os.path.dirname(full))
-        entries = [f"--cacheinfo\0{entry.mode},{entry.oid},{path}" for path, entry in edits.items() if entry]
+        entries = [f"{entry.mode},{entry.oid},{path}" for path, entry in edits.items() if entry]
         with tempfile.TemporaryDirectory(dir=os.path.dirname(self.top)) as folder:
             env = {"GIT_INDEX_FILE": os.path.join(folder, "index")}
             for start in range(0, len(entries), PATHS_A_CALL):
-                arguments = "\0".join(entries[start : start + PATHS_A_CALL]).split("\0")
+                arguments = [word for one in entries[start : start + PATHS_A_CALL] for word in ("--cacheinfo", one)]
                 self._repo.run(*QUIETLY, "update-index", "--add", *arguments, env=env)
             if entries:
                 self._repo.run(*QUIETLY, "checkout-index", "--all", "--force", f"--prefix={self.top}/", env=env)
+
+    def take_bytecode(self, is_wanted: Callable[[str], bool]) -> None:
+        """That of the wanted sources, if it was written after their last change. Compiling can outlast the tests.
+
+        Python's own check goes by whole seconds and the size, and so can miss an edit.
+        """
+        for path, source in self._bytecode.items():
+            here, there = os.path.join(self._repo.top, path), os.path.join(self.top, path)
+            with contextlib.suppress(OSError):  # then Python compiles it
+                changed = os.stat(os.path.join(self._repo.top, source)).st_ctime_ns
+                if is_wanted(source) and os.stat(here).st_mtime_ns > changed:
+                    os.makedirs(os.path.dirname(there), exist_ok=True)
+                    shutil.copyfile(here, there)
 
     def redirected(self, text: str) -> str:
         """A command or a variable, with the paths that lead into the checkout leading into the copy."""
@@ -81,7 +97,9 @@ class Copy:
             there = os.path.join(self.top, path)
             if entry.name in LEFT_OUT or self._is_a_built_test(path):
                 continue
-            if entry.is_symlink():
+            if entry.name == "__pycache__":
+                self._note_bytecode(path)
+            elif entry.is_symlink():
                 os.symlink(self._link(entry.path), there)
             elif entry.is_dir() and self._is_an_environment(path):
                 self.environments.append(entry.path)
@@ -91,15 +109,25 @@ class Copy:
             elif entry.is_file() and os.access(entry.path, os.R_OK):
                 shutil.copy2(entry.path, there)  # with its time, by which a build knows what is stale
 
+    def _note_bytecode(self, folder: str) -> None:
+        if self._head.entry(folder) or self._head.has_folder(folder):  # a patch may not bring its own
+            return
+        with contextlib.suppress(OSError):
+            for name in os.listdir(os.path.join(self._repo.top, folder)):
+                source = f"{folder.removesuffix('__pycache__')}{name.partition('.')[0]}.py"
+                if re.fullmatch(BYTECODE, name) and (entry := self._head.entry(source)) and entry.is_file:
+                    self._bytecode[f"{folder}/{name}"] = source
+
     def _is_an_environment(self, folder: str) -> bool:
         signs = (f"{folder}/pyvenv.cfg", f"{folder}/conda-meta/history")
-        return any(sign not in self._tracked and os.path.exists(os.path.join(self._repo.top, sign)) for sign in signs)
+        return any(os.path.exists(os.path.join(self._repo.top, sign)) and not self._head.entry(sign) for sign in signs)
 
     def _is_a_built_test(self, path: str) -> bool:
         """`dist/cart.test.js` was compiled from the patch's test. The command must build the target's."""
-        if path in self._tracked or not path.endswith((".js", ".mjs", ".cjs")) or "node_modules/" in path:
-            return False
-        return bool(re.search(TEST_FILE, path))
+        if os.path.basename(path) == "test-classes":  # Maven's
+            return not self._head.has_folder(path)
+        is_javascript = path.endswith((".js", ".mjs", ".cjs")) and "node_modules/" not in path
+        return is_javascript and bool(re.search(TEST_FILE, path)) and not self._head.entry(path)
 
     def _link(self, path: str) -> str:
         """A link to a file of the checkout leads to its copy, as a workspace's do. Any other leads where it did."""
@@ -117,7 +145,9 @@ class Copy:
             "objects/info/alternates": os.path.join(repo.common_dir, "objects") + "\n",
             "packed-refs": repo.run("for-each-ref", "--format=%(objectname) %(refname)"),
         }
-        for name, text in (files | ({"HEAD": f"{head}\n"} if head else {})).items():
+        if head:
+            files["HEAD"] = f"{head}\n"
+        for name, text in files.items():
             with open(os.path.join(self.top, ".git", name), "w", errors="surrogateescape") as stream:
                 stream.write(text)
         if repo.shallow:

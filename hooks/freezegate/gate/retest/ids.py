@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from freezegate.change.snapshot import Snapshot
 from freezegate.formats.junit import Case
 from freezegate.gate.listing import function_name, listed_name
@@ -14,7 +16,8 @@ class Ids:
         """A report names files from pytest's rootdir, which may be any folder above them."""
         self._files: dict[str, list[str]] = {}
         self._reported = Reported(side)
-        for path in filter(side.layout.holds_tests, filter(names.is_python, side.tree.files())):
+        self._holds_tests = cache(side.layout.holds_tests)
+        for path in filter(names.is_python, side.tree.files()):
             words = path.removesuffix(".py").split("/")
             for start in range(len(words)):
                 self._files.setdefault(".".join(words[start:]), []).append(path)
@@ -29,6 +32,6 @@ class Ids:
         return found[0] if len(found) == 1 else listed_name(case)
 
     def _file(self, dotted: str) -> str | None:
-        paths = self._files.get(dotted, [])
+        paths = list(filter(self._holds_tests, self._files.get(dotted, [])))
         exact = [path for path in paths if path.removesuffix(".py").replace("/", ".") == dotted]
         return (exact or paths)[0] if exact or len(paths) == 1 else None

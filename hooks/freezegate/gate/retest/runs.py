@@ -51,15 +51,17 @@ class Runs:
         return self._run("the target's", self._sides.paths + self._sides.own_files, self._sides.blended())
 
     def of_the_patch(self) -> Outcome:
-        return self._run("the patch's", [], {})
+        return self._run("the patch's", put_back=[], blended={})
 
     def _run(self, whose: str, put_back: list[str], blended: dict[str, bytes]) -> Outcome:
         print(f"freezegate: running {whose} tests on the patch's code, in a copy", file=sys.stderr, flush=True)
         change = self._change
         with copy.scratch(self._repo.top) as folder:
-            place = Copy(self._repo, os.path.join(folder, "copy"), self._tracked)
+            place = Copy(change.head.tree, os.path.join(folder, "copy"))
             edits = {path: change.head.tree.entry(path) for path in self._not_on_disk}
-            place.put(edits | {path: change.base.tree.entry(path) for path in put_back})
+            edits |= {path: change.base.tree.entry(path) for path in put_back}
+            place.put(edits)
+            place.take_bytecode(lambda source: source not in edits and not change.head.layout.is_test_side(source))
             files.write({os.path.join(place.top, path): data for path, data in blended.items()})
             watched = {path: Path(place.top, path) for path in put_back if change.base.tree.entry(path)}
             before = {path: _bytes(file) for path, file in watched.items()}
@@ -113,10 +115,6 @@ class Runs:
         return {**env, **dict.fromkeys((*copy.GIT_PLACES, "PYTEST_CURRENT_TEST", "FREEZEGATE_RUN"))}
 
     @cached_property
-    def _tracked(self) -> set[str]:
-        return set(self._change.head.tree.files())
-
-    @cached_property
     def _not_on_disk(self) -> list[str]:
         """Where the working directory may differ from the patch as it would merge."""
         if self._staged is None:
@@ -126,13 +124,14 @@ class Runs:
     @cached_property
     def _packages(self) -> dict[str, str]:
         """The folder of each top-level package or module of the repository's Python projects."""
-        projects = {path.rpartition("/")[0] for path in self._tracked if path.rpartition("/")[2] in PROJECT_FILES}
+        tracked = self._change.head.tree.files()
+        projects = {path.rpartition("/")[0] for path in tracked if path.rpartition("/")[2] in PROJECT_FILES}
         homes = {f"{project}/{inner}".strip("/") for project in projects | {""} for inner in ("", "src", "lib")}
         found: dict[str, str] = {}
-        for path in sorted(self._tracked, key=len):
+        for path in sorted(tracked, key=len):
             home, _, name = path.removesuffix("/__init__.py").removesuffix(".py").rpartition("/")
             is_own = path.endswith(".py") and home in homes and name not in sys.stdlib_module_names
-            is_top_level = f"{home}/__init__.py" not in self._tracked
+            is_top_level = f"{home}/__init__.py" not in tracked
             if is_own and is_top_level and not self._change.head.layout.is_test_side(path):
                 found.setdefault(name, home)
         return found
