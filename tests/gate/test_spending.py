@@ -9,9 +9,9 @@ import pytest
 from freezegate import clock
 from freezegate.git import writing
 from freezegate.git.repo import Repo
-from freezegate.review.log import REF
 from world import FROZEN, PLAIN, moment, token
 
+REF = "refs/heads/freezegate/log"
 FLAKY = {FROZEN: "race on list at 2027-01-05T08:00:00Z id=77c0"}
 UNHOOKED = "--receive-pack=git -c core.hooksPath=/dev/null receive-pack"
 
