@@ -42,7 +42,8 @@ def parse(data: bytes, path: str, dialect: str = "auto") -> Table:
         raise Invalid(f"{path}: is not UTF-8 text; save it as UTF-8")
     lines = [line.strip() for line in re.split(r"\r\n?|\n", data.decode("utf-8-sig", "surrogateescape"))]
     table = _Builder()
-    read = getattr(table, dialect_of(path, lines) if dialect == "auto" else dialect)
+    readers = {"github": table.github, "gitlab": table.gitlab, "gitea": table.gitea}
+    read = readers[dialect_of(path, lines) if dialect == "auto" else dialect]
     for number, line in enumerate(lines, 1):
         table.place = f"{path}:{number}"
         if line and not line.startswith("#"):

@@ -50,10 +50,18 @@ class Case(NamedTuple):
     def id(self) -> str:
         return f"{self.classname}::{self.name}" if self.classname else self.name
 
+    @property
+    def ran(self) -> bool:
+        return self.is_test and self.outcome != SKIPPED
+
 
 class Report(NamedTuple):
     cases: list[Case]
     suite_errors: list[Case]
+
+    @property
+    def failing(self) -> list[Case]:
+        return [case for case in self.cases if case.failures] + self.suite_errors
 
     @property
     def counts(self) -> dict[str, int]:
@@ -99,19 +107,15 @@ def _root(path: str) -> ElementTree.Element:
 
 def _refuse_entities(stream: IO[bytes], path: str) -> None:
     """Entities can be declared only before the root element, so this reads no further than the start."""
-    depth = 0
+    elements: list[str] = []
 
     def declared(*_: object) -> None:
         raise Invalid(f"{path}: declares XML entities, which no test runner needs; remove the DOCTYPE")
 
-    def entered(*_: object) -> None:
-        nonlocal depth
-        depth += 1
-
     parser = expat.ParserCreate()
     parser.EntityDeclHandler = parser.AttlistDeclHandler = declared
-    parser.StartElementHandler = entered
-    while not depth and (chunk := stream.read(65536)):
+    parser.StartElementHandler = lambda name, _: elements.append(name)
+    while not elements and (chunk := stream.read(65536)):
         parser.Parse(chunk)
 
 

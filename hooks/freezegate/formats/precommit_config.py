@@ -17,6 +17,7 @@ TABLES = {"pyproject.toml": ("tool.prek",), "Cargo.toml": ("package.metadata.pre
 # These two are as in .pre-commit-hooks.yaml. A path that starts with a dash would be taken for an option.
 STAGES = frozenset({"pre-commit", "commit-msg", "pre-push", "manual"})
 MESSAGE_FILES = "^([^-].*/)?(COMMIT_EDITMSG|MERGE_MSG)$"
+HOOK_TYPES = ("pre-commit", "commit-msg")  # those that a clone must have installed
 OLD_STAGE_NAMES = {"commit": "pre-commit", "push": "pre-push", "merge-commit": "pre-merge-commit"}
 COSMETIC = {
     *("id", "name", "description", "stages", "verbose", "language_version"),

@@ -6,12 +6,12 @@ import json
 
 from freezegate.errors import Invalid
 from freezegate.formats import plain_text, prek_edit, yaml_edit
-from freezegate.formats.precommit_config import PATH, parse, repos, section
+from freezegate.formats.precommit_config import HOOK_TYPES, PATH, parse, repos, section
 from freezegate.hints import Any
 
-TYPES = ["pre-commit", "commit-msg"]
 USUAL_STAGES = ["pre-commit", "pre-merge-commit", "pre-push", "manual"]
-LISTS = ("default_install_hook_types", "repos")
+INSTALLS = "default_install_hook_types"
+LISTS = (INSTALLS, "repos")
 
 
 def with_hook(data: bytes, entry: dict[str, Any] | None, path: str = PATH) -> bytes:
@@ -22,8 +22,8 @@ def with_hook(data: bytes, entry: dict[str, Any] | None, path: str = PATH) -> by
         raise Invalid(f"{path}: must be a mapping with a list of repos, in UTF-8")
     if odd := next((key for key in LISTS if not isinstance(config.get(key) or [], list)), None):
         raise Invalid(f"{path}: {odd} must be a list")
-    installed = config.get("default_install_hook_types") or []
-    additions: dict[str, list[Any]] = {"default_install_hook_types": [one for one in TYPES if one not in installed]}
+    installed = config.get(INSTALLS) or []
+    additions: dict[str, list[Any]] = {INSTALLS: [one for one in HOOK_TYPES if one not in installed]}
     if "commit-msg" not in installed and "default_stages" not in config and config.get("repos"):
         # Hooks that name no stage would now also run on the commit message.
         additions["default_stages"] = [*USUAL_STAGES, *(one for one in installed if one not in USUAL_STAGES)]

@@ -34,15 +34,16 @@ def without_item(text: str, keys: Sequence[str | int], index: int) -> str:
     """Without one item of the list that `keys` lead to."""
     node: Any = yaml.compose(text, yaml.SafeLoader)
     for key in keys:
-        node = (_child(node, key) or (None, None))[1]
+        child = _child(node, key)
+        node = child and child[1]
     if not isinstance(node, yaml.SequenceNode):  # it comes from a merge key
         return text
     items, item = node.value, node.value[index]
     if len(items) == 1:
         return with_value(text, keys, [])
     if not node.flow_style:
-        dash = list(re.finditer(r"(?m)^ *-(?=\s)", text[: item.start_mark.index]))[-1:]
-        return text[: dash[0].start()] + text[_line_end(text, item) :] if dash else text
+        dashes = list(re.finditer(r"(?m)^ *-(?=\s)", text[: item.start_mark.index]))
+        return text[: dashes[-1].start()] + text[_line_end(text, item) :] if dashes else text
     if index:
         return text[: _end(items[index - 1])] + text[_end(item) :]
     return text[: item.start_mark.index] + text[items[1].start_mark.index :]

@@ -5,26 +5,20 @@ from __future__ import annotations
 import re
 
 from freezegate.change.finding import Finding
-from freezegate.formats.junit import FAILED, Case, Report
+from freezegate.formats.junit import FAILED, Case
 from freezegate.gate import run_findings
 from freezegate.gate.decision import Fixture, Property
 from freezegate.gate.listing import Listing
 from freezegate.gate.optional import OptionalTests
 from freezegate.gate.run_findings import finding
-from freezegate.hints import NamedTuple
+from freezegate.gate.runner import Run
 from freezegate.ledger import locks, names
 from freezegate.text import quote
 
 
-class Run(NamedTuple):
-    report: Report
-    trouble: str = ""  # why the report cannot be trusted to be whole
-    code: int | None = 0  # the command's exit code; None past the time limit
-
-
 def property_answer(run: Run, listing: Listing, optional: OptionalTests) -> tuple[Property, list[Finding]]:
     """A property that passed only on a retry has failed once, and once is a counterexample."""
-    failing = run_findings.failing(run.report)
+    failing = run.report.failing
     refuted = [run_findings.failed(case, _replay(case, listing)) for case in failing if case.outcome == FAILED]
     refuted += [
         finding("failed", case.id, "failed, and passed on a retry", _replay(case, listing))
@@ -39,7 +33,7 @@ def property_answer(run: Run, listing: Listing, optional: OptionalTests) -> tupl
 
 
 def fixture_answer(run: Run, listing: Listing, optional: OptionalTests) -> tuple[Fixture, list[Finding]]:
-    failing = run_findings.failing(run.report)
+    failing = run.report.failing
     missing = _trouble("fixture", run)
     for case in failing:
         if observed := _observed(case):

@@ -6,7 +6,7 @@ from collections import Counter
 
 from freezegate.change.finding import APPROVAL, Finding
 from freezegate.change.snapshot import Snapshot, snapshot_at
-from freezegate.formats.junit import SKIPPED, Report
+from freezegate.formats.junit import Report
 from freezegate.gate.listing import Listing, listed_name
 from freezegate.gate.run_findings import finding
 from freezegate.languages.python.folders import folder_of
@@ -31,7 +31,8 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
     for old, new in successors(change).items():
         renamed.update(zip(_from_each_folder(old), _from_each_folder(new), strict=False))
         renamed.update(zip(_reported(change.base, old), _reported(change.head, new), strict=False))
-    files = _moved_modules(renamed)
+    # Where each classname went, for the tests in it that only a run can see.
+    homes = {old.partition("::")[0]: new.partition("::")[0] for old, new in renamed.items()}
     weakened = verdict.judge(proposal, ["weakened-tests"]).approved
     approved = {name for one in weakened if "::" in one.subject for name in _from_each_folder(one.subject)}
     approved.update(name for one in weakened for name in change.base.reported(one.subject))
@@ -39,7 +40,7 @@ def stopped(proposal: Proposal, base: Report, head: Report) -> list[Finding]:
     found = []
     for name, ran in short.items():
         classname, _, function = name.partition("::")
-        moved = renamed.get(name) or f"{files.get(classname)}::{function}"
+        moved = renamed.get(name) or f"{homes.get(classname, classname)}::{function}"
         now = moved if after[moved] else name
         if not after[now]:
             message = "ran on the base, and no longer runs"
@@ -82,7 +83,7 @@ def _reported(side: Snapshot, test_id: str) -> list[str]:
 def _cases_run(report: Report, side: Snapshot) -> tuple[Counter[str], Counter[str]]:
     """Each test's cases, and its skipped subtests. A failure with a teardown error is two elements, and one case."""
     plain = Listing.of(side).without_prefix
-    ran = [case for case in report.cases if case.is_test and case.outcome != SKIPPED]
+    ran = [case for case in report.cases if case.ran]
     failed = {case.key for case in ran if case.failures}
     once = {case.key: case for case in ran if case.key in failed}
     cases, skips = Counter[str](), Counter[str]()
@@ -91,8 +92,3 @@ def _cases_run(report: Report, side: Snapshot) -> tuple[Counter[str], Counter[st
         cases[name] += 1
         skips[name] += case.skips
     return cases, skips
-
-
-def _moved_modules(renamed: dict[str, str]) -> dict[str, str]:
-    """Where each classname went, for the tests in it that only a run can see."""
-    return {old.partition("::")[0]: new.partition("::")[0] for old, new in renamed.items()}

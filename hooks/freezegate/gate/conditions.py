@@ -11,7 +11,6 @@ from functools import lru_cache
 
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.hints import NamedTuple
 from freezegate.languages.expansion.trace import Run, Step
 from freezegate.languages.expansion.values import Value, is_operator, shapes_within
 from freezegate.languages.python.collect import Test
@@ -28,9 +27,7 @@ NEVER_SKIP = ("pytest.mark.parametrize", "hypothesis.", "unittest.mock.", "mock.
 IMPORT_ERRORS = {"ImportError", "ModuleNotFoundError"}
 DROPS_TESTS = (*IGNORED, "pytest_ignore_collect", "pytest_collection_modifyitems", "pytest_runtest_setup")
 
-
-class Condition(NamedTuple):
-    reads: set[str]  # dotted names, as the test's file would import them
+Condition = set[str]  # the dotted names that it reads, as the test's file would import them; it may read none
 
 
 def to_skip(side: Snapshot, test: Test) -> Condition | None:
@@ -41,7 +38,7 @@ def to_skip(side: Snapshot, test: Test) -> Condition | None:
     says_so = any(SPEAKS_OF_SKIPPING.search(text) for _, text in side.python.sources_of(test))
     hooks = _singling_out(side, test, muting)
     if says_so or decorators or hooks or any(case.labels for case in cases):
-        return Condition(muting | decorators | hooks)
+        return muting | decorators | hooks
     return None
 
 
@@ -54,7 +51,7 @@ def to_be_left_out(side: Snapshot, test: Test) -> Condition | None:
     picker = _project(side).plain_pytest("").picker
     is_picked = picker.picks(Place(test.id, labels, test.is_unittest))
     if guards or hooks or not is_picked or (labels and labels & _deselecting_words(side)):
-        return Condition(hooks | {test.module.dotted(node) for guard in guards for node in _uses(guard)})
+        return hooks | {test.module.dotted(node) for guard in guards for node in _uses(guard)}
     return None
 
 

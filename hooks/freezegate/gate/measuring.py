@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from freezegate.errors import Problem
-from freezegate.formats.junit import SKIPPED, Case, Report
+from freezegate.formats import junit
+from freezegate.formats.junit import Case, Report
 from freezegate.formats.policy import Policy
 from freezegate.gate import narrowing, runner
 from freezegate.gate.listing import Listing
@@ -19,8 +20,17 @@ SHOWN_OUTPUT = 15  # lines
 
 
 def cases_of(name: str, report: Report, listing: Listing) -> list[Case]:
+    """Those of this test that ran."""
     wanted = listing.only({name})
-    return [case for case in report.cases if case.is_test and wanted.has(case)]
+    return [case for case in report.cases if case.ran and wanted.has(case)]
+
+
+def failures_in(reports: list[str], name: str, listing: Listing) -> list[Case]:
+    """The test's cases that failed in these JUnit reports. If any report is given, there must be one."""
+    failed = [case for case in cases_of(name, junit.read(reports), listing) if case.failures]
+    if reports and not failed:
+        raise Problem(f"{', '.join(reports)}: holds no failure of {name}")
+    return failed
 
 
 def measure(name: str, runs: int, policy: Policy, top: str, listing: Listing, seconds: int) -> list[list[Case]]:
@@ -35,7 +45,7 @@ def measure(name: str, runs: int, policy: Policy, top: str, listing: Listing, se
         output = Path(shared, "output")
         for _ in progress(range(runs), "runs"):
             run = runner.run_tests(f"exec >{shlex.quote(str(output))} 2>&1\n{command}", top, seconds, shared)
-            ran = [case for case in cases_of(name, run.report, listing) if case.outcome != SKIPPED]
+            ran = cases_of(name, run.report, listing)
             if not ran:
                 print(*output.read_text(errors="replace").splitlines()[-SHOWN_OUTPUT:], sep="\n", file=sys.stderr)
                 raise Problem(

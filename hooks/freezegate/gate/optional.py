@@ -63,7 +63,7 @@ class OptionalTests:
             if not test:
                 return read is conditions.to_skip and self._own_file_skips(row) and not self._product_skips_more
             condition = read(self._here, test)
-            if not condition:
+            if condition is None:
                 return False
             if self._gains_its_condition(test, read):  # a property must leave its lane first
                 return row.get("lane") == "fixture" and any(one == test.id or "::" not in one for one in self._reviewed)
@@ -85,7 +85,9 @@ class OptionalTests:
             return False
         old_id = moved(base, head, base.rows.keys() - head.rows.keys(), [test.id]).get(test.id, test.id)
         before, after = base.python_test(old_id), head.python_test(test.id)
-        return bool(before and after and base.outline.rows_for(old_id) and read(head, after) and not read(base, before))
+        if not before or not after or not base.outline.rows_for(old_id):
+            return False
+        return read(head, after) is not None and read(base, before) is None
 
     def _is_new(self, name: str) -> bool:
         """If a row has gone, this one may be that one under another name."""
@@ -96,7 +98,7 @@ class OptionalTests:
         if not self._change:
             return False
         sides = (self._change.base, self._change.head)
-        before, after = (code_behind(side.python, test.module.path, condition.reads) for side in sides)
+        before, after = (code_behind(side.python, test.module.path, condition) for side in sides)
         return before != after
 
     @cached_property

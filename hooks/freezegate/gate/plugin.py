@@ -7,7 +7,10 @@ from collections.abc import Callable, Iterator
 
 import pytest
 
-from freezegate.gate import narrowing
+from freezegate.gate import narrowing, pytest_coverage
+from freezegate.gate.pytest_ids import IdWriter
+from freezegate.gate.pytest_narrowing import Narrowed
+from freezegate.gate.pytest_notes import Notes
 
 POLICY = ".freezegate.yaml"
 NAME = "freezegate-lanes"
@@ -27,30 +30,23 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]
     """pytest-cov reads its options, and erases its data, inside this hook."""
     options, shared = early_config.known_args_namespace, os.environ.get("FREEZEGATE_RUN")
     if shared and getattr(options, "cov_source", None) and (getattr(options, "lane", None) or _is_narrowed()):
-        from freezegate.gate.pytest_coverage import share
-
-        share(early_config, shared)
+        pytest_coverage.share(early_config, shared)
     yield
 
 
 def pytest_configure(config: pytest.Config) -> None:
     top = _top(config)
     if config.getoption("freezegate_ids"):
-        from freezegate.gate.pytest_ids import IdWriter
-
         config.pluginmanager.register(IdWriter(top))
     elif os.path.lexists(os.path.join(top, POLICY)):
         if getattr(pytest, "version_tuple", ()) < (7, 2):
             raise pytest.UsageError("freezegate's plugin needs pytest 7.2 or later; upgrade, or pass -p no:freezegate")
-        from freezegate.gate.pytest_lanes import Lanes
-        from freezegate.gate.pytest_notes import Notes
+        from freezegate.gate.pytest_lanes import Lanes  # which loads much of freezegate
 
         config.pluginmanager.register(Lanes(config, top), NAME)
         if getattr(config.option, "xmlpath", None) and not hasattr(config, "workerinput"):
             config.pluginmanager.register(Notes())
         if _is_narrowed():
-            from freezegate.gate.pytest_narrowing import Narrowed
-
             config.pluginmanager.register(Narrowed(top))
     elif config.getoption("lane"):
         raise pytest.UsageError(f"--lane needs a {POLICY}; run `freezegate init`")

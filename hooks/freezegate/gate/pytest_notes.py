@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import pytest
 
+from freezegate.formats.junit import RAN_IN_PART, RETRIED
+
 
 class Notes:
     """Lives in the process that writes the report, which under xdist is not the one that ran the test."""
@@ -21,9 +23,7 @@ class Notes:
         elif report.when == "call" and report.skipped:  # not only a subtest, but the rest of the test
             self._subtests.pop(report.nodeid, None)
         elif report.when == "teardown":
-            ran_in_part = self._subtests.pop(report.nodeid, set()) >= {"passed", "skipped"}
-            if ran_in_part or report.nodeid in self._retried:
-                from freezegate.formats.junit import RAN_IN_PART, RETRIED
-
-                notes = {RAN_IN_PART: ran_in_part, RETRIED: report.nodeid in self._retried}
-                report.user_properties += [(name, "true") for name, holds in notes.items() if holds]
+            if self._subtests.pop(report.nodeid, set()) >= {"passed", "skipped"}:
+                report.user_properties.append((RAN_IN_PART, "true"))
+            if report.nodeid in self._retried:
+                report.user_properties.append((RETRIED, "true"))

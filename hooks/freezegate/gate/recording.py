@@ -57,7 +57,7 @@ def note(repo: Repo, entry: Entry) -> Entry | None:
 
     def write() -> None:
         with contextlib.suppress(Exception):  # the caller says that it is not on the log
-            written.append(Log(own).append(lambda _: entry))
+            written.append(Log(own).record(entry))
 
     worker = threading.Thread(target=write, daemon=True)
     worker.start()

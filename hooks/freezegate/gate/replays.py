@@ -10,7 +10,7 @@ from pathlib import Path
 from freezegate.change.finding import Finding
 from freezegate.formats.junit import SKIPPED, Report
 from freezegate.gate import narrowing, run_findings
-from freezegate.gate.answers import Run
+from freezegate.gate.runner import Run
 
 MOST = 2  # in one run of the gate
 
@@ -19,7 +19,7 @@ def replay(command: str, held: Report, shared: str, run: Callable[[str], Run]) -
     """A whole run again. pytest leaves out what is done, so it also runs whatever `-x` had cut off."""
     if not narrowing.is_possible(command):
         return run(command)
-    failed = {case.id for case in run_findings.failing(held)}
+    failed = {case.id for case in held.failing}
     done = [case for case in held.cases if case.id not in failed]
     listed = Path(shared, "done.json")
     listed.write_text(json.dumps([case.id for case in done]))
@@ -33,7 +33,7 @@ def unanswered(held: Report, again: Report) -> Iterator[Finding]:
     """The held cases that the replay skipped or lacks. Only a pass lifts a hold."""
     ran = {case.id for case in again.cases if case.outcome != SKIPPED}
     newly_skipped = _skips(again) - _skips(held)
-    for name in dict.fromkeys(case.id for case in run_findings.failing(held)):
+    for name in dict.fromkeys(case.id for case in held.failing):
         if name not in ran or name in newly_skipped:
             yield run_findings.finding("not-run", name, "was held, and its replay did not run it", "run the gate again")
 

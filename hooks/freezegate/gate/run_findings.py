@@ -24,10 +24,6 @@ def finding(rule: str, subject: str, message: str, fix: str, level: str = ERROR)
     return Finding(rule, level, subject, message, fix, check="junit")
 
 
-def failing(report: Report) -> list[Case]:
-    return [case for case in report.cases if case.failures] + report.suite_errors
-
-
 def failed(case: Case, fix: str = "make the test pass; if it is flaky, use `freezegate flake`") -> Finding:
     first = case.failures[0]
     said = (first.message.strip() or first.body.strip()).partition("\n")[0]
@@ -46,14 +42,17 @@ def unrun(
     skipped_files = [f".{case.name}." for case in report.cases if not case.is_test and case.outcome == SKIPPED]
     files_run = cache(lambda: listing.files_in(report.cases))
     for name, row in owed.items():
-        module = f".{names.file_of(names.junit_form(name) if names.is_python(name) else name)}."
-        if name in ran or any(file in module for file in skipped_files):
-            if not ran.get(name) and not (optional and optional.may_skip(row)):
-                yield finding("not-run", name, f"is in the {row['lane']} lane, but was skipped or xfailed", LET_IT_RUN)
-        elif row["lane"] != "freeze" and is_other_code(names.file_of(name)) and names.file_of(name) not in files_run():
+        if ran.get(name):
+            continue
+        file, lane = names.file_of(name), row["lane"]
+        module = f".{names.file_of(names.junit_form(name)) if names.is_python(name) else file}."
+        if name in ran or any(skipped in module for skipped in skipped_files):
+            if not (optional and optional.may_skip(row)):
+                yield finding("not-run", name, f"is in the {lane} lane, but was skipped or xfailed", LET_IT_RUN)
+        elif lane != "freeze" and is_other_code(file) and file not in files_run():
             continue  # this run is another runner's, or is not for its platform
         elif not (optional and optional.may_be_left_out(row)):
-            yield finding("not-run", name, f"is in the {row['lane']} lane, but is absent from the report", LET_IT_RUN)
+            yield finding("not-run", name, f"is in the {lane} lane, but is absent from the report", LET_IT_RUN)
 
 
 def whether_run(report: Report, listing: Listing) -> dict[str, bool]:

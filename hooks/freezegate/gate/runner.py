@@ -16,8 +16,7 @@ from freezegate.errors import Invalid
 from freezegate.formats import junit
 from freezegate.formats.junit import Report
 from freezegate.formats.policy import HOST_TOKEN, Policy
-from freezegate.gate.answers import Run
-from freezegate.gate.run_findings import failing
+from freezegate.hints import NamedTuple
 
 Variables = Mapping[str, "str | None"]  # None unsets one
 
@@ -27,6 +26,12 @@ NO_TESTS = 5  # pytest's exit code; Mocha's is the number of failures, so the re
 # Runs its argument beside a watcher, which kills their process group when our end of standard input closes.
 # That happens however we die, so not even SIGKILL leaves the tests running.
 WATCHED = 'exec 3<&0 </dev/null; ( (read -r _ <&3; kill -s KILL 0) & ); exec /bin/sh -c "$0" 3<&-'
+
+
+class Run(NamedTuple):
+    report: Report
+    trouble: str = ""  # why the report cannot be trusted to be whole
+    code: int | None = 0  # the command's exit code; None past the time limit
 
 
 def command_for(policy: Policy, run: str) -> str:
@@ -86,7 +91,7 @@ def run_tests(
         names = [name for name in sorted(os.listdir(scratch)) if re.fullmatch(r"report\.xml(\.\d+)?", name)]
         written = [os.path.join(scratch, name) for name in names]
         report, trouble, _ = from_reports(written or [path], may_be_empty=may_be_empty)
-    failures = failing(report)
+    failures = report.failing
     if code == NO_TESTS and may_be_empty and not (trouble or failures or any(case.is_test for case in report.cases)):
         code = 0
     # pytest exits above 1 when it is interrupted, and for collection errors, which the report shows.

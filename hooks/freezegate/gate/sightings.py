@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable
 
-from freezegate.formats.junit import SKIPPED, Case, Report
+from freezegate.formats.junit import Case, Report
 from freezegate.gate.listing import Listing, function_name, listed_name
 from freezegate.git.tree import Tree
 from freezegate.hints import NamedTuple
@@ -32,7 +32,7 @@ def of(report: Report, listing: Listing) -> Entry:
     """The fields of a decision. `ran` tells a test that passed from one that a shorter run never reached."""
     failed = _names((case for case in report.cases if case.failures), listing)
     retried = _names((case for case in report.cases if case.retried), listing)
-    ran = {(case.classname, function_name(case)) for case in report.cases if case.is_test and case.outcome != SKIPPED}
+    ran = {(case.classname, function_name(case)) for case in report.cases if case.ran}
     fields: Entry = {"failed": failed[:MOST_NAMES], "ran": len(ran)}
     if len(failed) > MOST_NAMES:
         fields["failed_in_all"] = len(failed)

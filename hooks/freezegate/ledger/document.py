@@ -50,10 +50,10 @@ def load(data: bytes, path: str) -> dict[str, Any]:
 
 
 def _too_deep(document: object) -> bool:
-    level = [document]
+    level: list[Any] = [document]  # the objects and lists at one depth
     for _ in range(limits.NESTING):
-        inside = (value.values() if type(value) is dict else value for value in level if type(value) in (dict, list))
-        level = [child for children in inside for child in children if type(child) in (dict, list)]  # type: ignore[attr-defined]
+        contents = (value.values() if type(value) is dict else value for value in level if type(value) in (dict, list))
+        level = [child for children in contents for child in children if type(child) in (dict, list)]
     return bool(level)
 
 

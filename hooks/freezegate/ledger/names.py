@@ -44,7 +44,8 @@ def junit_form(node_id: str) -> str:
     path, _, rest = plain.partition("::")
     classes, _, function = rest.rpartition("::")
     module = path.removesuffix(".py").replace("/", ".")
-    return f"{module}{classes and '.'}{classes.replace('::', '.')}::{function}{node_id[len(plain) :]}"
+    classname = f"{module}.{classes.replace('::', '.')}" if classes else module
+    return f"{classname}::{function}{node_id[len(plain) :]}"
 
 
 def spellings(node_id: str) -> tuple[str, str, str]:

@@ -12,8 +12,8 @@ from freezegate.ledger.outline import Row, locked_items
 
 ONLY_FALL = ("remaining_replays", "expires_at")
 # The known fields of a row that cannot change freely, with the value that their absence stands for.
-FIXED = dict.fromkeys(("lane", "predicate", "lock_hash", "fixture_id", "owner", "reason"))
-FIXED_OR_DEFAULT: dict[str, object] = {"reads_diff": False, "lock_writable_by_agent": False, "scope": "file", **FIXED}
+FIXED: dict[str, object] = {"reads_diff": False, "lock_writable_by_agent": False, "scope": "file"}
+FIXED |= dict.fromkeys(("predicate", "lock_hash", "fixture_id", "owner", "reason"))
 
 
 def canonical(value: Any) -> str:
@@ -37,7 +37,7 @@ def row_loosenings(old: Row | None, new: Row | None) -> Iterator[str]:
     elif old.get("lane") != new.get("lane"):
         yield f"moved from the {old.get('lane')} lane to {new.get('lane')}"
     else:
-        for field, absent in FIXED_OR_DEFAULT.items():
+        for field, absent in FIXED.items():
             if old.get(field, absent) != new.get(field, absent):
                 yield f"{field} changed"
         if locked_items(old) != locked_items(new):
@@ -50,13 +50,15 @@ def row_loosenings(old: Row | None, new: Row | None) -> Iterator[str]:
 
 
 def token_loosenings(old: Row | None, new: Row | None) -> Iterator[str]:
-    if new is not None and old is None:
+    if new is None:
+        return
+    if old is None:
         yield f"a new token for {new.get('test_id')}, with {new.get('remaining_replays')} replays"
         if isinstance(measured := new.get("measured"), dict):
             yield f"its proposer saw {measured.get('failures')} of {measured.get('runs')} runs fail"
         if new.get("varies"):
             yield "a number in the failure may vary"
-    elif new is not None and old is not None:
+    else:
         fixed = (*tokens.IDENTITY, "log_tip", "varies")
         yield from (f"{field} changed" for field in fixed if old.get(field) != new.get(field))
         yield from counters_raised(old, new)

@@ -43,7 +43,7 @@ class Approvals:
         self._reviews = reviews
         self._change = proposal.change
         self._policy = proposal.change.rules.trusted
-        self._proofs: dict[int, bool] = {}  # by `id`, since hashing an approval costs as much as it has lines
+        self._flaws: dict[int, str] = {}  # by `id`, since hashing an approval costs as much as it has lines
         self._in_file = cache(self._read_from_the_log)
         self._since = cache(self._target_since)
         self._at = cache(lambda commit: Snapshot(Tree.of(proposal.repo, commit), self._change.rules.target))
@@ -59,14 +59,17 @@ class Approvals:
             emails = set()
             for email in self._approvers(finding):
                 emails.add(email)
-                if self.is_enough(finding, emails):
+                if self._is_enough(finding, emails):
                     covered.add(id(finding))
                     break
         if self._reviews:
             self.refusals |= self._reviews.refusals
         return covered
 
-    def groups(self, finding: Finding) -> list[tuple[list[Reviewer], int]]:
+    def may_approve(self, reviewer: Reviewer, finding: Finding) -> bool:
+        return any(reviewer in group for group, _ in self._groups(finding))
+
+    def _groups(self, finding: Finding) -> list[tuple[list[Reviewer], int]]:
         """Who may approve, and how many of them must. Any reviewer stands in for owners that the policy lacks."""
         everyone = self._policy.reviewers
         groups = []
@@ -75,16 +78,15 @@ class Approvals:
             groups.append((eligible, max(1, min(requirement.approvals, len({one.email for one in eligible})))))
         return groups or [(everyone, 1)]
 
-    def is_enough(self, finding: Finding, emails: set[str]) -> bool:
-        return all(len(emails & {one.email for one in group}) >= needed for group, needed in self.groups(finding))
+    def _is_enough(self, finding: Finding, emails: set[str]) -> bool:
+        return all(len(emails & {one.email for one in group}) >= needed for group, needed in self._groups(finding))
 
     def whom_to_ask(self, findings: list[Finding]) -> str:
         if not self._policy.exists:
             return "no reviewer is known yet: run `freezegate init` and land the policy first"
-        groups = [group for finding in findings if finding.excusable for group, _ in self.groups(finding)]
-        names = dict.fromkeys(reviewer.name for group in groups for reviewer in group)
-        who = f"one of {some(names)}" if len(names) > 1 else some(names) or "a reviewer (the policy lists none)"
         asked = [finding for finding in findings if finding.excusable]
+        names = dict.fromkeys(one.name for finding in asked for group, _ in self._groups(finding) for one in group)
+        who = f"one of {some(names)}" if len(names) > 1 else some(names) or "a reviewer (the policy lists none)"
         if self._proposal.site and not any(takes_the_trailer(finding, self._change) for finding in asked):
             return f"{who} approves the pull request, or runs `{self._command()}`"
         return f"{who} runs `{self._command()}`"
@@ -160,33 +162,37 @@ class Approvals:
                     self._refuse(f"{finding.subject} has changed on the target since {approval.email} approved it")
 
     def _is_proven(self, approval: Approval) -> bool:
-        if id(approval) not in self._proofs:
-            self._proofs[id(approval)] = self._check_proof(approval)
-        return self._proofs[id(approval)]
+        if id(approval) not in self._flaws:
+            self._flaws[id(approval)] = self._flaw_in(approval)
+        if flaw := self._flaws[id(approval)]:
+            self._refuse(flaw)
+        return not flaw
 
-    def _check_proof(self, approval: Approval) -> bool:
-        from freezegate.review import ssh
+    def _flaw_in(self, approval: Approval) -> str:
+        """Why a signed approval proves nothing here; empty if it is sound."""
+        from freezegate.review import ssh  # which loads subprocess
 
         keys = [key for one in self._policy.reviewers if one.email == approval.email for key in one.keys]
         branch = self._proposal.target.branch.name
         if not keys or not ssh.verifies(approval.statement(), approval.signature, keys):
-            return self._refuse(f"the signature is not by a key that the trusted policy gives to {approval.email}")
+            return f"the signature is not by a key that the trusted policy gives to {approval.email}"
         if branch and approval.branch not in (branch, trailers.ANY_BRANCH):
-            return self._refuse(f"{approval.email} approved this for {approval.branch}, not for {branch}")
+            return f"{approval.email} approved this for {approval.branch}, not for {branch}"
         if self._since(approval.commit) is None:
-            return self._refuse(
-                f"{approval.email} approved this against {approval.commit[:12]}, which the target lacks"
-            )
-        return True
+            return f"{approval.email} approved this against {approval.commit[:12]}, which the target lacks"
+        return ""
 
     def _is_timely(self, finding: Finding, approval: Approval) -> bool:
         if not finding.yields_to_incident:
             return True
         signed = clock.parse_time(approval.incident.rpartition(" ")[2]) or 0
-        timely = signed - clock.SKEW <= self._change.now < signed + INCIDENT_LIFE
-        return timely or (bool(approval.incident) and self._refuse("an incident approval lasts 24 hours"))
+        is_timely = signed - clock.SKEW <= self._change.now < signed + INCIDENT_LIFE
+        if approval.incident and not is_timely:
+            self._refuse("an incident approval lasts 24 hours")
+        return is_timely
 
     def _is_unused(self, finding: Finding, approval: Approval) -> bool:
+        """Whether the subject has stayed the same on the target. If not, the approved change may have landed once."""
         versions = self._versions(approval.commit, finding.path)
         if finding.yields_to_incident or len(versions) == 1:
             return True
@@ -222,9 +228,8 @@ class Approvals:
             elif fits:
                 self._refuse(f"{approval.email} wrote part of this change, and self_approval is off")
 
-    def _refuse(self, why: str) -> bool:
+    def _refuse(self, why: str) -> None:
         self.refusals[why] = None
-        return False
 
 
 def _by_digest(approvals: Iterable[Approval]) -> dict[str, list[Approval]]:

@@ -18,13 +18,13 @@ from collections.abc import Callable, Iterator
 
 from freezegate import clock, files, limits
 from freezegate.errors import Problem
+from freezegate.git import remote
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
 from freezegate.hints import Any
 from freezegate.review import LOG_BRANCH, LOG_BRANCHES, SPARE_LOG_BRANCH, clash
 from freezegate.text import in_ci, some
 
-REF = f"refs/heads/{LOG_BRANCH}"
 PATIENCE = 120  # seconds to keep trying while other writers win
 
 Entry = dict[str, Any]
@@ -67,7 +67,7 @@ class Log:
             )
         if seen and seen != self.tip and self._has_lost_part_of(seen):
             self._remember(seen)
-            branch = self._branch or self._free_name()
+            branch = self._place()
             restore = f"git push --force {repo.remote or '.'} {self._seen}:refs/heads/{branch}"
             raise Problem(
                 f"the branch {branch} has been {'rewound' if self.tip else 'deleted'}; "
@@ -78,8 +78,6 @@ class Log:
 
     def _fetch(self, whole: bool) -> tuple[str, ...]:
         """Gives the names under which this clone's refs are now true."""
-        from freezegate.git import remote
-
         repo = self.repo
         options = ["--prune"]
         if whole and repo.shallow:
@@ -108,13 +106,12 @@ class Log:
         changed = Tree.of(self.repo, seen).changed_paths(self.tree)
         return not self.tip or not all(map(self.tree.entry, changed))
 
-    def _free_name(self) -> str:
-        from freezegate.git import remote
-
-        return free_name(remote.branches(self.repo))
+    def _place(self) -> str:
+        """The branch that holds the log, or that can."""
+        return self._branch or free_name(remote.branches(self.repo))
 
     def _remember(self, commit: str | None) -> None:
-        from freezegate.git import local
+        from freezegate.git import local  # which loads subprocess; a commit hook only reads the log
 
         try:
             local.run(self.repo, "update-ref", *((self._seen, commit) if commit else ("-d", self._seen)))
@@ -149,6 +146,10 @@ class Log:
         for message in listing.split("\0")[:-1]:
             yield parse_entry(message) or {"kind": "unreadable"}
 
+    def record(self, entry: Entry) -> Entry:
+        """Append an entry that holds whatever the log says by now."""
+        return self.append(lambda _: entry)
+
     def append(self, write: Callable[[Log], Entry]) -> Entry:
         """Compare-and-swap: `write` sees the newest log, and is asked again whenever another writer gets in first."""
         with self._turn():
@@ -162,12 +163,12 @@ class Log:
         import json
         import random
 
-        from freezegate.git import remote, writing
+        from freezegate.git import writing
 
         swap = remote.push if self.repo.remote else writing.update_ref
         deadline, stuck, losses = time.monotonic() + PATIENCE, 0, 0
         while True:
-            branch = self._branch or self._free_name()
+            branch = self._place()
             old, now = self.tip, self.now()
             # Without its own id, two runners' identical commits would both seem to have been written.
             entry = write(self) | {"id": os.urandom(16).hex(), "time": clock.stamp(now)}

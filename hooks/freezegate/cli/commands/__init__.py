@@ -1,1 +1,1 @@
-"""One module for each command. Each has `run(args) -> exit code`."""
+"""One module for each command, with `run(args) -> exit code`. The modules without `run` are parts of those."""

@@ -12,8 +12,10 @@ from freezegate.cli.commands.minting import Minting
 from freezegate.cli.commands.places import Checkout, OtherBranch
 from freezegate.cli.output import diff, text
 from freezegate.errors import Problem
+from freezegate.formats import junit
 from freezegate.formats.policy import Reviewer
-from freezegate.gate import logged_tests
+from freezegate.gate import base_report, logged_tests
+from freezegate.gate.retest import step
 from freezegate.git import local
 from freezegate.git.repo import Repo
 from freezegate.review import trailers, verdict
@@ -53,8 +55,7 @@ def _approve(repo: Repo, args: Namespace) -> int:
         _tell(f"freezegate: refused: {printable(email)} wrote part of this change, and may not approve their own work")
         _tell(ALLOW_IT if len(proposal.change.rules.trusted.reviewers) == 1 else "  ask another reviewer")
         return 1
-    for line in diff.review(proposal.change, mine, place.staged):
-        _tell(line)
+    _tell(*diff.review(proposal.change, mine, place.staged))
     what = count(len(mine), "finding")
     along = f", and commit {count(len(place.staged), 'staged file')}" if place.staged else ""
     if not reviewing.confirmed(f"Approve {what} as {printable(str(signer.reviewer))}{along}?", args):
@@ -88,7 +89,7 @@ def _sorted_out(proposal: Proposal, reviewer: Reviewer, args: Namespace) -> tupl
     mine, others = [], []
     for finding in result.findings:
         is_excusable = finding.level == APPROVAL or (args.incident and finding.yields_to_incident)
-        if is_excusable and reviewing.may_approve(reviewer, finding, approvals):
+        if is_excusable and approvals.may_approve(reviewer, finding):
             mine.append(finding)
         elif finding.level != WARNING:
             others.append(finding)
@@ -104,7 +105,7 @@ def _is_barred_as_its_author(proposal: Proposal, email: str) -> bool:
 def _record(proposal: Proposal, signed: list[Approval]) -> None:
     try:
         for approval in signed:
-            reviewing.record(proposal, approval)
+            Log(proposal.repo).record(reviewing.log_entry(proposal, approval))
     except Problem as problem:
         raise Problem(
             f"{problem}\nNothing was committed. With --no-push the approval goes in the commit alone."
@@ -115,7 +116,9 @@ def _found_by_running(proposal: Proposal, args: Namespace) -> list[Finding]:
     """From the reports if there are any, else from the gate's last decision on this patch."""
     if bool(args.base_report) != bool(args.report):
         raise Problem("--base-report and --report go together")
-    found = _in_the_reports(proposal, args) if args.report or args.retest_report else []
+    found = step.from_report(proposal, args.retest_report) if args.retest_report else []
+    if args.report:
+        found += base_report.stopped(proposal, junit.read(args.base_report), junit.read(args.report))
     if args.retest_report:
         return found
     try:
@@ -125,17 +128,6 @@ def _found_by_running(proposal: Proposal, args: Namespace) -> list[Finding]:
         return found
     known = {(one.check, one.subject) for one in found}
     return found + [one for one in logged if (one.check, one.subject) not in known]
-
-
-def _in_the_reports(proposal: Proposal, args: Namespace) -> list[Finding]:
-    from freezegate.formats import junit  # these load most of the gate
-    from freezegate.gate import base_report
-    from freezegate.gate.retest import step
-
-    found = step.from_report(proposal, args.retest_report) if args.retest_report else []
-    if args.report:
-        found += base_report.stopped(proposal, junit.read(args.base_report), junit.read(args.report))
-    return found
 
 
 def _tell(*lines: str) -> None:

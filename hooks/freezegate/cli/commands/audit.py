@@ -85,9 +85,11 @@ def _violations(repo: Repo, log: Log, entries: list[Entry]) -> list[str]:
 
 def _most_ever_allowed(repo: Repo, tip: str | None, key: str) -> int:
     """A reviewer may have raised the budget, and the token may be gone by now."""
+    if not tip:
+        return 0
     history.ensure_all(repo)
     path = snapshot_at(repo, tip).ledger_path
-    versions = (snapshot_at(repo, commit) for commit in (repo.rev_list(tip, "--", path) if tip else ()))
+    versions = (snapshot_at(repo, commit) for commit in repo.rev_list(tip, "--", path))
     budgets = (one.tokens.get(key, {}).get("remaining_replays") for one in versions if not one.ledger_error)
     return max((budget for budget in budgets if isinstance(budget, int)), default=0)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from freezegate.checks import IDS
+from freezegate.cli.output import markdown
 from freezegate.cli.output.report import report
 from freezegate.doors import range as range_door
 from freezegate.doors import working
@@ -17,7 +18,5 @@ def run(args: Namespace) -> int:
     result = verdict.judge(proposal, args.checks or IDS)
     if args.format != "markdown":
         return report(result, args.format)
-    from freezegate.cli.output import markdown
-
     print(markdown.report(result, proposal.change), end="")
     return int(result.refused)

@@ -9,18 +9,17 @@ from argparse import Namespace
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from freezegate import __version__, limits
+from freezegate import __version__
 from freezegate.change.change import Rules
 from freezegate.change.finding import ERROR, WARNING, Finding
 from freezegate.change.snapshot import Snapshot, snapshot_at
 from freezegate.checks import IDS
 from freezegate.checks.protected_paths import why_protected
-from freezegate.cli.commands import install_server
 from freezegate.cli.output.report import report
-from freezegate.cli.setup import agents, configs, hook_runner, keys, versions
+from freezegate.cli.setup import agents, configs, keys, server_hook, versions
 from freezegate.doors import ci, installed, target
 from freezegate.errors import Invalid, Problem
-from freezegate.formats import agent_edit, agent_settings, policy
+from freezegate.formats import agent_edit, agent_settings, policy, precommit_config
 from freezegate.git.repo import Repo
 from freezegate.git.tree import WorkTree
 from freezegate.hints import NamedTuple
@@ -28,7 +27,7 @@ from freezegate.review import LOG_BRANCH, ssh
 from freezegate.review.authors import able_reviewers
 from freezegate.review.log import Log
 from freezegate.review.verdict import Verdict
-from freezegate.text import count, decoded, in_ci, quote, some
+from freezegate.text import count, in_ci, quote, some
 
 
 class Fault(NamedTuple):
@@ -71,7 +70,7 @@ def _policy(landed: Snapshot, here: Snapshot, label: str) -> Iterator[Fault]:
 
 
 def _hooks(repo: Repo, here: Snapshot) -> Iterator[Fault]:
-    for stage in hook_runner.STAGES:
+    for stage in precommit_config.HOOK_TYPES:
         for path, hooks in configs.our_hooks(here.tree).items():
             running = {hook.id for hook in hooks if stage in hook.stages}
             if "freezegate" not in running and (absent := [check for check in IDS if check not in running]):
@@ -120,16 +119,16 @@ def _doors(repo: Repo, here: Snapshot) -> Iterator[tuple[str, str, str]]:
         for hook in hooks:
             yield path, versions.at_revision(*hook.pin), f"set the hook's rev in {path} to the release that you use"
     for path in (*configured, *configs.ci_files(here.tree)):
-        for version in versions.pinned_in(decoded(here.tree.read(path, limits.SOURCE) or b"")):
+        for version in versions.pinned_in(here.tree.text(path)):
             yield path, version, f"pin the release that you use in {path}"
     if not repo.bare and agents.guarded(here.tree) and (program := agents.program(repo)):
         yield "the agent's door", versions.of_program(program), "freezegate init"
-    place = _place_of_the_server(repo)
+    _, place = _address_of_the_server(repo)
     if (repo.bare or repo.remote) and os.path.isdir(place):
         server = Repo(place, cached=False)
-        if server.bare and install_server.is_installed(server):
+        if server_hook.is_installed(server):
             fix = f"freezegate install-server {quote(place)}"
-            yield "the server", versions.in_folder(install_server.libraries(server)), fix
+            yield "the server", versions.in_folder(server_hook.libraries(server)), fix
 
 
 def _tests(here: Snapshot) -> Iterator[Fault]:
@@ -139,17 +138,14 @@ def _tests(here: Snapshot) -> Iterator[Fault]:
         yield Fault(WARNING, count(len(unread), "file"), message, fix)
 
 
-def _url(repo: Repo) -> str:
-    return repo.config(f"remote.{repo.remote}.url") if repo.remote else ""
-
-
-def _place_of_the_server(repo: Repo) -> str:
-    url = _url(repo)
-    return os.path.join(repo.top, unquote(url[7:]) if url.startswith("file://") else url)
+def _address_of_the_server(repo: Repo) -> tuple[str, str]:
+    """The remote's URL, and the folder that it would be on this machine. With no remote, that is the repository."""
+    url = repo.config(f"remote.{repo.remote}.url") if repo.remote else ""
+    return url, os.path.join(repo.top, unquote(url.removeprefix("file://")) if url.startswith("file://") else url)
 
 
 def _server(repo: Repo) -> Iterator[Fault]:
-    url, place = _url(repo), _place_of_the_server(repo)
+    url, place = _address_of_the_server(repo)
     if not url and not repo.bare:
         yield Fault(WARNING, "remote", "there is none, so --no-verify meets no other door", "git remote add origin URL")
     elif "github.com" in url:
@@ -157,7 +153,7 @@ def _server(repo: Repo) -> Iterator[Fault]:
     elif not os.path.isdir(place):
         fix = "there: freezegate doctor --server BARE-REPO"
         yield Fault(WARNING, repo.remote, "its hook cannot be seen from here", fix)
-    elif not (server := Repo(place, cached=False)).bare or not install_server.is_installed(server):
+    elif not server_hook.is_installed(server := Repo(place, cached=False)):
         yield Fault(ERROR, place, "has no freezegate pre-receive hook", f"freezegate install-server {quote(place)}")
     elif not server.head():
         fix = f"git -C {quote(place)} symbolic-ref HEAD refs/heads/BRANCH"
@@ -195,8 +191,7 @@ def _ci(rules: Rules) -> Iterator[Fault]:
         if not why_protected(rules, path):
             fix = f"add /{path} to protected_paths in {policy.PATH}"
             yield Fault(ERROR, path, "is not protected, so a patch could switch the checks off", fix)
-    texts = (tree.read(path, limits.SOURCE) or b"" for path in paths)
-    if not any(word in text for text in texts for word in (b"pre-commit", b"prek", b"freezegate")):
+    if not any(word in tree.text(path) for path in paths for word in ("pre-commit", "prek", "freezegate")):
         yield Fault(WARNING, "CI", "no CI file runs the hooks", "add the step `pre-commit run --all-files`")
 
 

@@ -9,8 +9,7 @@ from freezegate.cli.commands.workspace import Workspace
 from freezegate.cli.output.text import say
 from freezegate.doors import target
 from freezegate.errors import Problem
-from freezegate.formats import junit
-from freezegate.gate import measuring, runner, shapes, signatures
+from freezegate.gate import measuring, runner, shapes
 from freezegate.gate.listing import Listing
 from freezegate.gate.shapes import Shape
 from freezegate.git import local
@@ -73,17 +72,14 @@ def _freeze(space: Workspace, name: str, args: Namespace) -> None:
             if not result.strip():
                 raise Problem(f"--not-{attempted} must say why")
             lane.record_attempt(space, name, attempted, result)
-    terms = Namespace(**vars(args) | {"test": name, "expiry": None})
-    lane.freeze(space, terms, hint='  add --not-{lane} "why it cannot be a {lane}"')
+    lane.record_freeze(space, name, args, expiry=None, hint='  add --not-{lane} "why it cannot be a {lane}"')
     lane.check(space)
 
 
 def _measure(space: Workspace, name: str, args: Namespace) -> tuple[int, dict[Shape, int]]:
     """How many runs failed, and in what ways."""
     listing, policy = Listing.of(space.snapshot), space.policy
-    failed = [case for case in measuring.cases_of(name, junit.read(args.report), listing) if case.failures]
-    if args.report and not failed:
-        raise Problem(f"{', '.join(args.report)}: holds no failure of {name}")
+    failed = measuring.failures_in(args.report, name, listing)
     runs = measuring.measure(name, args.runs, policy, space.repo.top, listing, runner.time_limit(args.timeout, policy))
     failures = sum(map(bool, runs))
     say(f"{name} failed {failures} of {count(args.runs, 'run')}")
@@ -92,11 +88,10 @@ def _measure(space: Workspace, name: str, args: Namespace) -> tuple[int, dict[Sh
         raise lane.Refused("it never passed, so it is broken and not flaky; fix it, or pass more --runs")
     if not failed:
         raise lane.Refused("it never failed here; pass more --runs, or the red build's JUnit report with --report")
-    texts = [signatures.texts(failure)[0] for case in failed for failure in case.failures]
-    found = shapes.of([signatures.normalize(text, policy.normalize) for text in texts])
+    found = minting.shapes_of(failed, policy)
     if len(found) > MOST_TOKENS:
-        listed = "".join(f"\n  {shape.text[:300]}" for shape in list(found)[:5])
-        raise lane.Refused(f"it fails in {len(found)} ways:{listed}\nIf they are one, add a `normalize` rule.")
+        fix = "If they are one, add a `normalize` rule."
+        raise lane.Refused(f"it fails in {len(found)} ways:{minting.listed(found)}\n{fix}")
     return failures, found
 
 

@@ -10,18 +10,19 @@ from freezegate import clock, files
 from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot, snapshot_at
 from freezegate.checks.frozen_paths import edits_only_frozen_paths
+from freezegate.cli.output import markdown
 from freezegate.cli.output.report import report
 from freezegate.doors import ci, working
 from freezegate.errors import Problem
 from freezegate.formats import junit
 from freezegate.formats.junit import Report
 from freezegate.gate import answers, laneless, recording, replays, run_findings, runner, sightings
-from freezegate.gate.answers import Run
 from freezegate.gate.base_report import stopped
 from freezegate.gate.decision import EXIT_CODES, REGENERABLE, Decision, decide
 from freezegate.gate.listing import Listing
 from freezegate.gate.optional import OptionalTests
 from freezegate.gate.retest.step import Step
+from freezegate.gate.runner import Run
 from freezegate.gate.wallet import Wallet
 from freezegate.git.repo import Repo
 from freezegate.hints import NamedTuple
@@ -41,14 +42,14 @@ IN_A_FORK = (
 def run(args: Namespace) -> int:
     gate = Gate(args)
     with runner.one_run() as shared:
-        entry = gate.record(gate.decide(shared))
+        entry = gate.record(gate.first_pass(shared))
         while entry["action"] == "hold" and not args.fixture_report and gate.replays < replays.MOST:
             entry = gate.record(gate.replay(shared, entry))
     if entry["action"] == "hold" and gate.replays:
         gate.notes.append(f"a hold is not a merge, and {gate.replays + 1} failures in a row may be no flake")
     elif entry["action"] == "hold":
         gate.notes.append("a hold is not a merge: run the gate again")
-    if entry["action"] == "reject":
+    elif entry["action"] == "reject":
         gate.notes.append("regenerable: yes" if entry["regenerable"] else "regenerable: no")
     answers_given = ", ".join(f"{field} {entry[field] or 'not run'}" for field in ("property", "fixture"))
     title = f"{entry['action']} ({entry['reason']}): {answers_given}"
@@ -58,8 +59,6 @@ def run(args: Namespace) -> int:
     result = Verdict(gate.findings, notes=notes, ask=gate.ask)
     report(result, args.format, title, **entry)
     if args.markdown:
-        from freezegate.cli.output import markdown
-
         page = markdown.report(result._replace(approved=list(gate.approved.values())), gate.proposal.change, title)
         files.write({args.markdown: raw(page)})
     return EXIT_CODES[entry["action"]]
@@ -111,7 +110,7 @@ class Gate:
         self.entry["only_frozen"] = edits_only_frozen_paths(change)
         self.entry["tree"] = sightings.tree_id(checked_out.tree)
 
-    def decide(self, shared: str) -> Decision:
+    def first_pass(self, shared: str) -> Decision:
         """`shared` is a folder for this run alone."""
         checked = verdict.judge(self.proposal)
         missing_locks = [finding for finding in checked.findings if finding.rule == "lock-missing"]
@@ -123,12 +122,12 @@ class Gate:
         settled = run_findings.answered_for(on_the_base, listing)
         optional = OptionalTests(self.here, change.base, change, settled, checked.approved)
         properties = self._property_run(shared)
-        property, found = answers.property_answer(properties, listing, optional)
-        self.entry["property"] = property
+        answer, found = answers.property_answer(properties, listing, optional)
+        self.entry["property"] = answer
         self.outcomes = sightings.of(properties.report, listing)
         self.findings += found
-        if property != "pass":
-            return decide(property, None, [])
+        if answer != "pass":
+            return decide(answer, None, [])
         if failed := self._failed_lint():
             return Decision("reject", failed)
         self._before = Before(properties.report, on_the_base, listing, optional, missing_locks, list(self.findings))
@@ -160,8 +159,7 @@ class Gate:
             if self._refuses(self._about_the_runs(both, on_the_base, listing, optional)) and fixture != "missing":
                 return Decision("reject", "tests-refused")
         if fixture == "mismatch":
-            failing = run_findings.failing(fixtures.report)
-            self.fitting = [group for case in failing for group in self.wallet.fitting(case, listing)]
+            self.fitting = [group for case in fixtures.report.failing for group in self.wallet.fitting(case, listing)]
         return decide("pass", fixture, ["live" if group else "none" for group in self.fitting])
 
     def record(self, decision: Decision) -> Entry:

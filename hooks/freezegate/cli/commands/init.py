@@ -10,7 +10,17 @@ from freezegate import limits
 from freezegate.change.snapshot import Snapshot
 from freezegate.change.suite import discover
 from freezegate.cli.output.text import say
-from freezegate.cli.setup import agents, configs, first_policy, gate_commands, hook_runner, host, keys, source
+from freezegate.cli.setup import (
+    agents,
+    configs,
+    first_policy,
+    gate_commands,
+    hook_runner,
+    host,
+    keys,
+    run_time_tests,
+    source,
+)
 from freezegate.doors import ci, installed, target
 from freezegate.errors import Problem
 from freezegate.formats import policy, policy_edit, precommit_edit
@@ -93,12 +103,10 @@ def _write(repo: Repo, new: dict[str, bytes]) -> None:
 
 
 def _baseline(here: Snapshot, args: Namespace, has_one: bool, new: dict[str, bytes], notes: list[str]) -> Tests:
-    """A baseline that is in use gains only those that a run sees."""
+    """Plans the baseline. One that is in use gains only the tests that a run sees."""
     suite = discover(here)
     seen = [] if has_one else [*suite.ids, *suite.unreadable]
     if args.collect or args.report:
-        from freezegate.cli.setup import run_time_tests
-
         seen += run_time_tests.unseen(here, suite.ids, args.collect, args.report, notes)
     lines = here.baseline | {baseline.line_for(test_id) for test_id in seen if not here.outline.rows_for(test_id)}
     if lines != here.baseline or not here.tree.entry(here.baseline_path):
@@ -136,12 +144,11 @@ def _merge_driver(here: Snapshot, new: dict[str, bytes]) -> None:
 def _policy(here: Snapshot, args: Namespace, tests: Tests, notes: list[str]) -> bytes:
     repo = here.tree.repo
     who = args.reviewer or f"{repo.config('user.name')} <{repo.config('user.email')}>"
-    match = re.fullmatch(first_policy.PERSON, who)
-    if not match:
+    if not re.fullmatch(first_policy.PERSON, who):
         raise Problem('name the first reviewer: --reviewer "First Reviewer <first@example.com>"')
     key = args.key
     if not key and args.approval == "signed":
-        key = keys.dedicated_key(match[2], args.passphrase_file)
+        key = keys.dedicated_key(policy.email_of(who), args.passphrase_file)
     reviewer = first_policy.reviewer(who, args.handle, [key] if key else [])
     alone = args.self_approval or first_policy.has_one_author(repo)
     try:

@@ -1,4 +1,4 @@
-"""`freezegate junit`: judge the reports of a test run."""
+"""`freezegate junit`: judge the reports of a test run. It is a hook, so the readers of tests load only when needed."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.cli.output import text
 from freezegate.cli.output.report import report as show
+from freezegate.doors import range as range_door
 from freezegate.errors import Invalid, Problem
 from freezegate.formats import junit
 from freezegate.formats.junit import Report
@@ -29,19 +30,17 @@ def run(args: Namespace) -> int:
     except Invalid as error:
         refusal = run_findings.finding("no-report", str(error).partition(": ")[0], str(error), "write the report again")
         return show(Verdict([refusal]), args.format, counts=Report([], []).counts)
-    found = [run_findings.failed(case) for case in run_findings.failing(report)]
+    found = [run_findings.failed(case) for case in report.failing]
     counts = report.counts
     if report.cases and counts["skipped"] == len(report.cases):
         found.append(run_findings.finding("not-run", args.reports[0], "every test was skipped", "let them run"))
-    notes: list[str] = []
+    listed = Verdict([])
     if here := _working_copy():
         listed = _against_the_ledger(here, args.base, base, report)
-        found += listed.findings
-        notes += listed.notes
     elif found and not args.base_report:
-        notes.append("there is no ledger here, so only the outcomes were judged")
+        listed = listed.with_note("there is no ledger here, so only the outcomes were judged")
     lost = _lost(args.base, base, report) if args.base_report else Verdict([])
-    result = lost._replace(findings=found + lost.findings, notes=[*lost.notes, *notes])
+    result = lost._replace(findings=found + listed.findings + lost.findings, notes=[*lost.notes, *listed.notes])
     tally = ", ".join(f"{number:,} {outcome}" for outcome, number in counts.items())
     retried = sum(case.retried and not case.failures for case in report.cases)
     return show(result, args.format, f"{text.headline(result)}: {tally}", counts=counts, passed_after_retry=retried)
@@ -73,8 +72,6 @@ def _against_the_ledger(here: Snapshot, base_revision: str | None, base: Report,
 
 
 def _patch(here: Snapshot, base_revision: str | None) -> Change | None:
-    from freezegate.doors import range as range_door
-
     try:
         return range_door.propose(here.tree.repo, base_revision).change
     except Problem:  # with no target in sight, no test is known to be there
@@ -88,7 +85,6 @@ def _excused(here: Snapshot, change: Change | None) -> set[str]:
 
 
 def _lost(base_revision: str | None, base: Report, report: Report) -> Verdict:
-    from freezegate.doors import range as range_door
     from freezegate.gate.base_report import stopped
 
     proposal = range_door.propose(Repo(), base_revision)

@@ -118,14 +118,20 @@ def record_attempt(space: Workspace, name: str, lane: str, result: str, day: str
         space.ledger["attempts"] = waiting | {name: [*waiting.get(name, []), record]}
 
 
-def freeze(space: Workspace, args: Namespace, hint: str = HOW_TO_ATTEMPT) -> list[str]:
+def freeze(space: Workspace, args: Namespace) -> list[str]:
+    name = resolve(space, args.test)
+    record_freeze(space, name, args, args.expiry, HOW_TO_ATTEMPT)
+    return [f"froze {name} until {space.rows[name]['expiry']}; {NEEDS_APPROVAL}"]
+
+
+def record_freeze(space: Workspace, name: str, args: Namespace, expiry: str | None, hint: str) -> None:
     """`hint` says how to record an attempt that is missing."""
-    name, now = resolve(space, args.test), time.time()
+    now = time.time()
     old = space.rows.get(name, {})
     row: Row = {"name": name, "lane": "freeze"} | (old if old.get("lane") == "freeze" else {})
     row |= {key: getattr(args, key) for key in ("owner", "reason", "scope") if getattr(args, key) is not None}
-    if args.expiry or args.days or "expiry" not in row:
-        row["expiry"] = args.expiry or clock.day(now + days_to_freeze(space, args) * clock.DAY)
+    if expiry or args.days or "expiry" not in row:
+        row["expiry"] = expiry or clock.day(now + days_to_freeze(space, args) * clock.DAY)
     waiting = dict(space.ledger.pop("attempts", {}))
     row["promotions"] = [*old.get("promotions", []), *waiting.pop(name, [])]
     if waiting:
@@ -139,7 +145,6 @@ def freeze(space: Workspace, args: Namespace, hint: str = HOW_TO_ATTEMPT) -> lis
     if problems := list(freeze_problems(row, old, space.policy, now)):
         raise Refused("\n".join(problems + to_do))
     _place(space, name, row)
-    return [f"froze {name} until {row['expiry']}; {NEEDS_APPROVAL}"]
 
 
 def days_to_freeze(space: Workspace, args: Namespace) -> int:

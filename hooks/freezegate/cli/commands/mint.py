@@ -9,10 +9,10 @@ from freezegate.cli.commands.workspace import Workspace
 from freezegate.cli.output.text import say
 from freezegate.doors import range as range_door
 from freezegate.errors import Problem
-from freezegate.formats import junit
 from freezegate.formats.policy import Policy
-from freezegate.gate import shapes, signatures
+from freezegate.gate import measuring
 from freezegate.gate.listing import Listing
+from freezegate.gate.shapes import Shape
 from freezegate.git import local
 from freezegate.git.repo import Repo
 from freezegate.ledger import document, names, tokens
@@ -75,32 +75,19 @@ def _token(args: Namespace, space: Workspace, policy: Policy, reviewer: str) -> 
     own = minting.own_fixture_id(space.snapshot, args.test)
     if own and args.fixture not in (None, own):
         raise Problem(f"the row of {args.test} has the fixture_id {own}, so a token for {args.fixture} fits nothing")
-    fixture_id, shape = args.fixture or own or args.test, _shape(args, policy)
-    token = {
-        "signature": tokens.signature(args.test, shape.text, fixture_id),
-        "test_id": args.test,
-        "fixture_id": fixture_id,
-        "reviewer": reviewer,
-        "reason_code": args.reason_code,
-        "remaining_replays": args.replays,
-    }
-    return token | shape.fields, shape.text
+    fixture_id, shape = args.fixture or own or args.test, _shape(args, Listing.of(space.snapshot), policy)
+    terms = {"test_id": args.test, "fixture_id": fixture_id, "reason_code": args.reason_code, "replays": args.replays}
+    signature = tokens.signature(args.test, shape.text, fixture_id)
+    return tokens.from_proposal(signature, terms | shape.fields, reviewer), shape.text
 
 
-def _shape(args: Namespace, policy: Policy) -> shapes.Shape:
-    samples = list(args.message)
-    if args.report:
-        wanted = Listing({args.test: {"name": args.test}}, set())
-        cases = [case for case in junit.read(args.report).cases if case.failures and wanted.rows_of(case)]
-        if not cases:
-            raise Problem(f"{', '.join(args.report)}: holds no failure of {args.test}")
-        samples += [signatures.texts(failure)[0] for case in cases for failure in case.failures]
-    found = sorted(shapes.of([signatures.normalize(sample, policy.normalize) for sample in samples]))
+def _shape(args: Namespace, listing: Listing, policy: Policy) -> Shape:
+    found = sorted(minting.shapes_of(measuring.failures_in(args.report, args.test, listing), policy, args.message))
     if not found or not found[0].text:
         raise Problem("a token needs the failure's text; pass --message TEXT or --report REPORT")
     if len(found) > 1:
-        listed = "".join(f"\n  {shape.text[:300]}" for shape in found[:5])
-        raise Problem(f"the samples are different failures:{listed}\nMint one for each, or add a `normalize` rule.")
+        fix = "Mint one for each, or add a `normalize` rule."
+        raise Problem(f"the samples are different failures:{minting.listed(found)}\n{fix}")
     return found[0]
 
 

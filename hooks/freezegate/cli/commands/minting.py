@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from freezegate import clock
 from freezegate.change.snapshot import Snapshot
 from freezegate.checks.ledger_ratchet import proposed_tokens
-from freezegate.cli.commands import reviewing
 from freezegate.doors import range as range_door
 from freezegate.errors import Problem
+from freezegate.formats.junit import Case
 from freezegate.formats.policy import Policy, Reviewer
+from freezegate.gate import shapes, signatures
+from freezegate.gate.shapes import Shape
 from freezegate.git import local
 from freezegate.git.repo import IDENTITY, Repo
 from freezegate.git.tree import Tree
@@ -37,6 +39,16 @@ def own_fixture_id(snapshot: Snapshot, test: str) -> str | None:
     if any(row.get("lane") == "property" for row in rows):
         raise Problem(f"{test} is a property, and a failed property is never waived")
     return next((row["fixture_id"] for row in rows if "fixture_id" in row), None)
+
+
+def shapes_of(failed: list[Case], policy: Policy, messages: Sequence[str] = ()) -> dict[Shape, int]:
+    """The ways in which these cases and messages fail, each of which needs a token."""
+    samples = [*messages, *(signatures.texts(failure)[0] for case in failed for failure in case.failures)]
+    return shapes.of([signatures.normalize(sample, policy.normalize) for sample in samples])
+
+
+def listed(found: Iterable[Shape]) -> str:
+    return "".join(f"\n  {shape.text[:300]}" for shape in list(found)[:5])
 
 
 def dated(token: Row, hours: int, log: Log, head: str) -> Row:
@@ -75,7 +87,7 @@ class Minting:
         self.files: dict[str, bytes] = {}  # for the commit
         repo, approvals = proposal.repo, Approvals(proposal)
         proposed = proposed_tokens(proposal.change)
-        mine = [signature for signature in proposed if reviewing.may_approve(reviewer, proposed[signature], approvals)]
+        mine = [signature for signature in proposed if approvals.may_approve(reviewer, proposed[signature])]
         if not mine:
             return
         if args.print or args.no_push or not proposal.tips:

@@ -8,8 +8,8 @@ import re
 from argparse import Namespace
 
 from freezegate import files
-from freezegate.cli.commands.install_server import bare_repository
 from freezegate.cli.output.text import say
+from freezegate.cli.setup.server_hook import bare_repository
 from freezegate.doors.push import Server, Update
 from freezegate.errors import Problem
 from freezegate.review.log import Log
@@ -24,7 +24,7 @@ def run(args: Namespace) -> int:
     branch = args.branch or Server(repo).default.name
     update = Update(repo.resolve(f"refs/heads/{branch}"), args.commit, f"refs/heads/{branch}")
     entry = {"kind": "override", "reviewer": getpass.getuser(), "reason": args.reason, **update._asdict()}
-    recorded = Log(repo).append(lambda _: entry)
+    recorded = Log(repo).record(entry)
     files.write({update.override_file(repo): json.dumps(recorded).encode()})
     say(f"freezegate: {branch} may now move from its present tip to {args.commit[:12]}; this is on the log")
     return 0

@@ -24,7 +24,7 @@ def run(args: Namespace) -> int:
         old = None if repo.bare else WorkTree(repo).read(policy.PATH, limits.POLICY)
         if old is None:
             raise Problem("there is no policy here; run `freezegate init` in a working copy")
-        new, what = (_add if args.action == "add" else _remove)(old, args)
+        new, what = _add(old, args) if args.action == "add" else _remove(old, args)
         if new == old:
             say("freezegate: the policy says that already")
             return 0

@@ -11,8 +11,8 @@ from freezegate.errors import Problem
 from freezegate.formats.policy import Reviewer, email_of
 from freezegate.hints import NamedTuple
 from freezegate.review import ssh, trailers
-from freezegate.review.approvals import Approvals, approval_digest
-from freezegate.review.log import Entry, Log
+from freezegate.review.approvals import approval_digest
+from freezegate.review.log import Entry
 from freezegate.review.proposal import Proposal
 from freezegate.review.trailers import Approval
 from freezegate.text import some
@@ -41,10 +41,6 @@ def identify(proposal: Proposal, args: Namespace) -> Signer:
                 return Signer(reviewer, key if policy.signed else "")
     which = f"{args.key} is not a" if args.key else "found no"
     raise Problem(f"{which} reviewer's key; the trusted policy lists {known}. Pass yours with --key")
-
-
-def may_approve(reviewer: Reviewer, finding: Finding, approvals: Approvals) -> bool:
-    return any(reviewer in group for group, _ in approvals.groups(finding))
 
 
 def confirmed(question: str, args: Namespace) -> bool:
@@ -77,8 +73,3 @@ def log_entry(proposal: Proposal, approval: Approval) -> Entry:
         "trailers": str(approval),
         "digests": approval.digests if approval.signature and proposal.repo.remote else [],
     }
-
-
-def record(proposal: Proposal, approval: Approval) -> None:
-    entry = log_entry(proposal, approval)
-    Log(proposal.repo).append(lambda _: entry)

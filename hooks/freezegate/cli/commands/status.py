@@ -77,10 +77,13 @@ def _flake(flake: sightings.Flake, here: Snapshot, known: list[dict[str, Any]]) 
     lanes = {row.get("lane") for row in here.outline.rows_for(flake.name)}
     spellings = names.spellings(flake.name)
     has_token = any(one["replays_left"] and names.without_parameters(one["test_id"]) in spellings for one in known)
-    state = "a property" if "property" in lanes else "has a token" if has_token else "no token"
-    command = f"freezegate flake {quote(flake.name)}" + ("" if "freeze" in lanes else f" {TO_FREEZE}")
-    rate = round(flake.failures / flake.runs, 3)
-    return flake._asdict() | {"rate": rate, "state": state, "command": command if state == "no token" else None}
+    shown = flake._asdict() | {"rate": round(flake.failures / flake.runs, 3)}
+    if "property" in lanes:
+        return shown | {"state": "a property", "command": None}
+    if has_token:
+        return shown | {"state": "has a token", "command": None}
+    command = f"freezegate flake {quote(flake.name)}"
+    return shown | {"state": "no token", "command": command if "freeze" in lanes else f"{command} {TO_FREEZE}"}
 
 
 def _tokens(here: Snapshot, landed: Snapshot, log: Log) -> list[dict[str, Any]]:

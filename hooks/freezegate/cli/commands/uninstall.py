@@ -6,12 +6,11 @@ import os
 import shutil
 from argparse import Namespace
 
-from freezegate import limits
 from freezegate.change.snapshot import snapshot_at
 from freezegate.cli.arguments import parser
-from freezegate.cli.commands import approve, install_server
+from freezegate.cli.commands import approve
 from freezegate.cli.output.text import say
-from freezegate.cli.setup import configs, hook_runner, removal
+from freezegate.cli.setup import configs, hook_runner, removal, server_hook
 from freezegate.doors import installed
 from freezegate.errors import Problem
 from freezegate.formats import precommit_config
@@ -31,7 +30,8 @@ UNAPPROVED = (
 
 def run(args: Namespace) -> int:
     if args.server:
-        return install_server.uninstall(args.server)
+        say(f"freezegate: {server_hook.uninstall(args.server)}")
+        return 0
     repo = Repo()
     if repo.bare:
         raise Problem("this is a server's repository; run `freezegate uninstall --server .`")
@@ -49,14 +49,9 @@ def run(args: Namespace) -> int:
 
 
 def _is_approved(args: Namespace) -> bool:
-    words = ["approve", "--message", SUBJECT]
-    if args.yes:
-        words.append("--yes")
-    for option in ("base", "key", "reviewer"):
-        if value := getattr(args, option):
-            words.append(f"--{option}={value}")
+    defaults = parser().parse_args(["approve", "--message", SUBJECT])
     try:
-        return approve.run(parser().parse_args(words)) == 0
+        return approve.run(Namespace(**vars(defaults) | vars(args))) == 0
     except Problem as problem:
         say(*(f"freezegate: {line}" for line in str(problem).split("\n")))
         return False
@@ -67,12 +62,12 @@ def _clean_the_clone(repo: Repo) -> list[str]:
     tree = WorkTree(repo)
     needs_a_runner = any(map(tree.entry, precommit_config.paths(configs.reader(tree))))
     left = [] if needs_a_runner else hook_runner.uninstall(repo)
-    for stage in hook_runner.STAGES:
+    for stage in precommit_config.HOOK_TYPES:
         if any(call.program == "freezegate" for call in installed.calls(repo, stage)):
             left.append(f"take `freezegate hook` out of your {stage} hook")
-    words = [b"freezegate"] if needs_a_runner else [b"freezegate", b"pre-commit run", b"prek run"]
+    words = ["freezegate"] if needs_a_runner else ["freezegate", "pre-commit run", "prek run"]
     for path in configs.ci_files(tree):
-        if any(word in (tree.read(path, limits.SOURCE) or b"") for word in words):
+        if any(word in tree.text(path) for word in words):
             left.append(f"take freezegate's step out of {path}, and out of the host's required checks")
     if repo.remote:
         left.append("push; then, if the server has the hook, run `freezegate uninstall --server BARE-REPO` there")

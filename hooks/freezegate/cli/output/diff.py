@@ -6,15 +6,15 @@ import difflib
 import json
 from collections.abc import Iterable, Iterator
 from itertools import dropwhile, groupby
-from typing import Literal, NamedTuple
 
 from freezegate import limits
 from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, ERROR, WARNING, Finding
 from freezegate.change.snapshot import Snapshot
-from freezegate.cli.output.text import BOLD, GREEN, RED, paint
+from freezegate.cli.output.text import BOLD, GREEN, RED, describe, paint
 from freezegate.errors import Invalid
 from freezegate.git.tree import Tree
+from freezegate.hints import NamedTuple
 from freezegate.ledger import names
 from freezegate.ledger.outline import locked_items
 from freezegate.text import decoded, printable
@@ -27,7 +27,7 @@ SHORT = 500  # lines; difflib's time grows with their square, and past this it i
 class Item(NamedTuple):
     """Something that has a diff."""
 
-    kind: Literal["file", "test", "row"]
+    kind: str  # file, test or row
     name: str
 
     @property
@@ -82,9 +82,7 @@ def review(change: Change, findings: list[Finding], staged: list[str]) -> Iterat
     for _, run in groupby(by_seriousness(findings), key=lambda finding: finding.path):
         group = list(run)
         for finding in group:
-            yield f"{paint(finding.check, BOLD)}  {printable(finding.subject)}"
-            yield f"  {printable(finding.message)}"
-            yield from (f"    {printable(line)}" for line in finding.details)
+            yield from describe(finding._replace(fix=""))
         for item in (item for finding in group for item in items_of(change, finding) if item not in shown):
             shown.add(item)
             yield f"  {printable(item.title)}:"

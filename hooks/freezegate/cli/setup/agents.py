@@ -40,9 +40,9 @@ def write_the_ignored(repo: Repo, new: dict[str, bytes]) -> list[str]:
     return private
 
 
-def guarded(tree: Tree) -> dict[str, Agent]:
-    """The agents that have freezegate's hooks, by name."""
-    return {name: agent for name, agent in AGENTS.items() if agent_settings.has_hooks(agent, configs.reader(tree))}
+def guarded(tree: Tree) -> list[Agent]:
+    """The agents that have freezegate's hooks."""
+    return [agent for agent in AGENTS.values() if agent_settings.has_hooks(agent, configs.reader(tree))]
 
 
 def tell_git_the_program(repo: Repo) -> None:

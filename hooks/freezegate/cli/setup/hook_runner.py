@@ -8,14 +8,13 @@ import subprocess
 import sys
 
 from freezegate.doors import installed
+from freezegate.formats.precommit_config import HOOK_TYPES
 from freezegate.git.repo import Repo
-
-STAGES = ("pre-commit", "commit-msg")
 
 
 def install(repo: Repo) -> list[str]:
     """Gives what is left for the user to do."""
-    missing = [stage for stage in STAGES if not installed.calls(repo, stage)]
+    missing = [stage for stage in HOOK_TYPES if not installed.calls(repo, stage)]
     if missing and installed.is_up_to_the_runner(repo) and _call(repo, installed.runner(repo), "install"):
         missing = [stage for stage in missing if not installed.calls(repo, stage)]
     return [installed.how_to_install(repo, stage) for stage in missing]
@@ -24,7 +23,7 @@ def install(repo: Repo) -> list[str]:
 def uninstall(repo: Repo) -> list[str]:
     """Gives what is left for the user to do."""
     left = []
-    for stage in STAGES:
+    for stage in HOOK_TYPES:
         for program in {call.program for call in installed.calls(repo, stage)} - {"freezegate"}:
             if not installed.is_up_to_the_runner(repo):
                 left.append(f"take {program} out of your {stage} hook, since it has no configuration now")

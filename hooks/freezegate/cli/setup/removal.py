@@ -49,7 +49,7 @@ def _shared_files(here: Snapshot) -> Iterator[tuple[str, bytes | None]]:
     edits: dict[str, Callable[[bytes], bytes | None]] = {".gitattributes": _without_the_driver}
     for path in precommit_config.paths(read):
         edits[path] = partial(precommit_edit.without_hooks, ids=HOOK_IDS, path=path)
-    for agent in agents.guarded(here.tree).values():
+    for agent in agents.guarded(here.tree):
         edits[agent.path] = partial(agent_edit.without_hooks, agent=agent)
     for path, edit in edits.items():
         old = read(path)

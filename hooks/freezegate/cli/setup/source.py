@@ -109,4 +109,5 @@ def _without_secrets(url: str) -> str:
         return url
     login, _, host = authority.rpartition("@")
     user = login.partition(":")[0] if "ssh" in scheme.lower() else ""
-    return f"{scheme}://{f'{user}@' if user else ''}{host}{re.split('[?#]', path)[0]}"
+    authority = f"{user}@{host}" if user else host
+    return f"{scheme}://{authority}{re.split('[?#]', path)[0]}"

@@ -100,7 +100,8 @@ class Comparison:
         written = sum(
             head.side(language_of(test.path)).expand(test).cases for test in map(head.test, heirs.tests) if test
         )
-        return len(theirs) >= written and _skipped(theirs) <= _skipped(cases) and _skips(theirs) <= _skips(cases)
+        skips_more = _skipped(theirs) > _skipped(cases) or _skips(theirs) > _skips(cases)
+        return len(theirs) >= written and not skips_more
 
     def _heirs(self, test: str) -> Heirs:
         """The patch's tests that hold this one's checks, by reading. The caller sees to it that they ran."""
@@ -165,7 +166,7 @@ def _runs_as_much(new: list[Case], old: list[Case]) -> bool:
 
 
 def _ran(cases: list[Case]) -> int:
-    return sum(case.is_test and case.outcome != SKIPPED for case in cases)
+    return sum(case.ran for case in cases)
 
 
 def _skipped(cases: list[Case]) -> int:
@@ -173,4 +174,5 @@ def _skipped(cases: list[Case]) -> int:
 
 
 def _skips(cases: list[Case]) -> int:
+    """Of subtests."""
     return sum(case.skips for case in cases)

@@ -40,12 +40,14 @@ class Door:
         return found if {one.subject for one in found} == set(shared) else []
 
     def covers(self, difference: Difference) -> bool:
+        """Whether the difference is approved already, or the old test only trips on a name that it follows."""
         found = self.about(difference)
         left = [one for one in found if id(one) not in self._approved]
-        if len(left) < len(found) and all(one.rule == FOLLOWED for one in left):
+        if not found or any(one.rule != FOLLOWED for one in left):
+            return False
+        if len(left) < len(found):  # a reviewer has seen it
             return True
-        only_trips = difference.rule == FAILS and all(map(_trips, difference.cases))
-        return bool(left) and only_trips and all(one.rule == FOLLOWED for one in left) and self._shared_files_hold()
+        return difference.rule == FAILS and all(map(_trips, difference.cases)) and self._shared_files_hold()
 
     def _shared_files_hold(self) -> bool:
         """A test that trips has checked nothing, so reading or a reviewer must answer for every shared file."""

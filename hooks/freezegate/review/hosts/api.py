@@ -45,8 +45,8 @@ class Api:
             self._opener.add_handler(handler)
 
     def get(self, path: str, *, may_be_absent: bool = False) -> Any:
-        answer = self._ask(self.root + path)
-        return None if may_be_absent and answer.status == 404 else self.parsed(answer)
+        answer = self.page(path)
+        return None if may_be_absent and answer.status == 404 else self._parsed(answer)
 
     def listing(self, path: str) -> Iterator[Any]:
         """Every item, from a host whose pages link to the next."""
@@ -67,12 +67,12 @@ class Api:
         return self._ask(self.root + path)
 
     def items(self, answer: Answer) -> list[Any]:
-        items = self.parsed(answer)
+        items = self._parsed(answer)
         if not isinstance(items, list | None):  # Go writes an empty list as null
             raise TypeError("not a list")
         return items or []
 
-    def parsed(self, answer: Answer) -> Any:
+    def _parsed(self, answer: Answer) -> Any:
         status = answer.status
         if status == 200:
             return json.loads(answer.body)

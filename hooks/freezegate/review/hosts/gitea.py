@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from freezegate.hints import Any
 from freezegate.review.hosts import pulls
@@ -35,7 +34,6 @@ def holding(api: Api, commit: str) -> Iterable[Request]:
 
 
 def reviews(api: Api, request: Request) -> Iterable[Review]:
-    @cache
     def voiding_events() -> list[tuple[float, str]]:
         events = _listing(api, f"/issues/{request.number}/timeline?")
         retargets = (one for one in events if one["type"] == "change_target_branch")

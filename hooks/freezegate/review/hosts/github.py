@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 
 from freezegate.review.hosts import pulls
 from freezegate.review.hosts.api import Api
@@ -32,7 +31,6 @@ def holding(api: Api, commit: str) -> Iterable[Request]:
 
 
 def reviews(api: Api, request: Request) -> Iterable[Review]:
-    @cache
     def voiding_events() -> list[tuple[float, str]]:
         events = api.listing(f"/issues/{request.number}/events")
         return [(time_of(one["created_at"]), VOIDING[one["event"]]) for one in events if one["event"] in VOIDING]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from freezegate.hints import Any
 from freezegate.review.hosts.model import Request, Review, login_of, time_of
@@ -19,6 +20,7 @@ def request(pull: Any) -> Request:
 
 def approving(reviews: Iterable[Any], voiding_events: Callable[[], list[tuple[float, str]]]) -> Iterator[Review]:
     """`voiding_events` gives what leaves earlier reviews unproven: when each happened, and what it was."""
+    voiding_events = cache(voiding_events)
     in_order = sorted(reviews, key=lambda review: int(review["id"]))
     latest = {login_of(review["user"]): review for review in in_order if review["state"] not in SILENT}
     for login, review in latest.items():
