@@ -139,6 +139,11 @@ class Files:
         except (ValueError, RecursionError) as error:
             raise Invalid(f"{path}: not valid TOML ({error}); correct it") from None
 
+    def yaml(self, path: str, text: str | None = None) -> dict[Any, Any]:
+        from freezegate.formats import yaml_text
+
+        return table(yaml_text.load(self.text(path) if text is None else text, path))
+
     def ini(self, path: str, text: str | None = None) -> dict[str, dict[str, str]]:
         import configparser
 

@@ -11,7 +11,7 @@ from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, floor
 # Output, speed and order. Each name stands for the option `--name` and for the setting, with `_` for `-`.
 HARMLESS = """verbose quiet silent exitfirst failfast buffer locals showlocals no-showlocals full-trace no-header
     no-summary no-fold-skipped force-short-summary disable-warnings disable-pytest-warnings xfail-tb cache-clear ff
-    failed-first nf new-first setup-show cov-append no-cov-on-fail instafail self-contained-html runxfail
+    failed-first nf new-first setup-show cov-append no-cov-on-fail instafail self-contained-html
     hypothesis-show-statistics hypothesis-explain doctest-continue-on-failure reuse-db create-db keepdb noinput
     no-input no-color force-color timing shuffle reverse random-order snapshot-details json-report colors
     forked boxed -v -q -x -s -l -b -f""".split()  # noqa: SIM905
@@ -26,28 +26,14 @@ HARMLESS_FAMILIES = ("log-", "junit-", "verbosity-", "truncation-", "tmp-path-",
 HARMLESS_PLUGINS = """pytester xdist no:xdist no:cacheprovider no:randomly no:sugar no:faulthandler no:logging
     no:pastebin no:stepwise""".split()  # noqa: SIM905
 STRICT = ("strict-markers", "strict-config", "strict-xfail", "strict-parametrization-ids")
-STRICTER = {*STRICT, "doctest-modules", "doctest-glob", "disable-socket", "fail-on-template-vars"}
+STRICTER = {*STRICT, "doctest-modules", "doctest-glob", "runxfail", "disable-socket", "fail-on-template-vars"}
 NARROWING = ("deselect", "lf", "last-failed", "only-rerun", "reruns-delay")  # free to drop
 RERUNS = ("reruns", "force-reruns", "retries", "retry")
 WITH_VALUE = {
-    *(
-        "-k",
-        "-m",
-        "-c",
-        "-o",
-        "-p",
-        "-W",
-        "deselect",
-        "ignore",
-        "ignore-glob",
-        "config-file",
-        "override-ini",
-        "rootdir",
-    ),
-    *("pythonwarnings", "doctest-glob", "cov", "cov-config", "cov-fail-under", "fail-under", "rcfile", "omit"),
-    *("include", "source", "tag", "exclude-tag", "pattern", "start-directory", "top-level-directory", "settings", "ds"),
-    *RERUNS,
-    *HARMLESS_WITH_VALUE,
+    *("-k", "-m", "-c", "-o", "-p", "-W", "deselect", "ignore", "ignore-glob", "config-file", "override-ini"),
+    *("rootdir", "pythonwarnings", "doctest-glob", "cov", "cov-config", "cov-fail-under", "fail-under", "rcfile"),
+    *("omit", "include", "source", "tag", "exclude-tag", "pattern", "start-directory", "top-level-directory"),
+    *("settings", "ds", *RERUNS, *HARMLESS_WITH_VALUE),
 }
 SPELLINGS = {
     "xfail-strict": "strict-xfail",

@@ -38,9 +38,7 @@ class Dockerfile:
 
 class Compose:
     def __init__(self, files: Files, path: str) -> None:
-        from freezegate.formats import yaml_text  # heavy
-
-        services = table(yaml_text.load(files.text(path), path), "services")
+        services = table(files.yaml(path), "services")
         self._services = {str(name): table(keys) for name, keys in services.items()}
         self.entries = {name: [name] for name in self._services}
 
@@ -49,10 +47,9 @@ class Compose:
         parts = (service.get(key) or "" for key in ("entrypoint", "command"))
         text = " ".join(shlex.join(map(str, part)) if isinstance(part, list) else str(part) for part in parts)
         written = service.get("environment")
-        pairs = (
-            written.items() if isinstance(written, dict) else (str(one).partition("=")[::2] for one in as_list(written))
-        )
-        return [Step(text, variables={str(name): str(value) for name, value in pairs}, folder=TOP)]
+        if not isinstance(written, dict):
+            written = dict(str(one).partition("=")[::2] for one in as_list(written))
+        return [Step(text, variables={str(name): str(value) for name, value in written.items()}, folder=TOP)]
 
 
 def _variables(text: str) -> dict[str, str]:

@@ -11,7 +11,6 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from freezegate.formats import yaml_text
 from freezegate.hints import Any
 from freezegate.weakening.harness.files import TOP, Files, as_list, table
 from freezegate.weakening.harness.recipes.model import Step, Variables
@@ -38,7 +37,7 @@ Context = dict[str, Any]
 
 class Workflow:
     def __init__(self, files: Files, path: str) -> None:
-        self.document = table(yaml_text.load(files.text(path), path))
+        self.document = files.yaml(path)
         self.jobs = {str(name): table(job) for name, job in table(self.document, "jobs").items()}
         events = self.document.get("on", self.document.get(True))  # YAML 1.1 reads `on` as true
         self.events = events if isinstance(events, dict) else dict.fromkeys(map(str, as_list(events)))
@@ -55,8 +54,8 @@ class Workflow:
         """One row of one job, by its name; or everything, for a caller that gives `inputs.NAME=VALUE`."""
         declared = table(self.document, "inputs") | table(self.events, "workflow_call", "inputs")
         inputs: Context = {f"inputs.{name}": table(keys).get("default", "") for name, keys in declared.items()}
-        if arguments and arguments[0] in self.rows:
-            return list(self._job(*self.rows[arguments[0]], inputs, self._triggers()))
+        if arguments and arguments[0] in self.rows:  # with no caller, the defaults do not apply
+            return list(self._job(*self.rows[arguments[0]], dict.fromkeys(inputs, ""), self._triggers()))
         inputs |= dict(word.partition("=")[::2] for word in arguments)
         steps = [step for name, row in self.rows.values() for step in self._job(name, row, inputs, NONE)]
         return steps + list(self._steps(table(self.document, "runs"), inputs, NONE))
@@ -112,7 +111,7 @@ class Workflow:
             if action.startswith("actions/checkout") and given.get("path", ".") == ".":
                 if "${{" not in given.get("repository", "${{"):
                     return  # what follows runs another project's tests
-                outer |= _other_code(given.get("ref", ""))
+                outer |= _other_code(given)
             terms = outer | condition | _tolerance(step, known)
             text = _filled(step.get("run", ""), known)
             if action.startswith("./"):
@@ -127,10 +126,12 @@ class Workflow:
                 yield Step(f"set {flags}\n{text}", terms | shell_terms, variables, folder)
 
 
-def _other_code(ref: str) -> Terms:
-    """A checkout of anything but the proposed change."""
+def _other_code(checkout: dict[str, str]) -> Terms:
+    """A checkout of anything but the whole of the proposed change."""
+    ref, part = checkout.get("ref"), checkout.get("sparse-checkout")
     is_the_change = not ref or ("${{" in ref and not re.search("base|default_branch", ref))
-    return NONE if is_the_change else limit(f"the code of `{ref}`")
+    terms = NONE if is_the_change else limit(f"the code of `{ref}`")
+    return terms | only("the checkout", part.split() if part else [])
 
 
 def _shell(written: str) -> tuple[str, Terms]:

@@ -22,7 +22,8 @@ ASSIGNMENT = re.compile(
 )
 REFERENCE = re.compile(r"\$\$|\$[({]([\w.-]+)[)}]")  # $$  $(FLAGS)  ${FLAGS}
 JUST_REFERENCE = re.compile(r"\{\{ *([\w-]+) *\}\}")  # {{ flags }}
-HARMLESS_FLAGS = ("-j", "--jobs", "-s", "--silent", "-k", "--no-", "--warn-", "--output-sync", "-r", "-R", "-B", "-O")
+HARMLESS_FLAG = r"-[skrRB]*(?:[jO].*)?|--(?:jobs|silent|no-|warn-|output-sync).*"  # -sk  -j4  --no-print-directory
+SHELL = r"(?:\S*env )?(?:/\S*/)?(?:ba|da|k|z)?sh(?: .*)?"  # /usr/bin/env bash -e
 
 
 class Rule:
@@ -42,6 +43,7 @@ class Make:
         self.defaults: set[str] = set()  # the variables that the environment overrides
         self.exported: set[str] = set()
         self.included = {path}
+        self.unread = NONE  # what may define any variable or rule
         self._read(files.text(path), [])
         self.entries = {name: [name] for name in self.rules if not name.startswith(".") and "%" not in name}
 
@@ -68,6 +70,8 @@ class Make:
                 self._include(rest, conditions)
             elif assignment := ASSIGNMENT.match(statement):
                 self._assign(assignment, self.variables, is_certain=not conditions)
+            elif statement.startswith(("$(", "${")) and "eval " in statement:
+                self.unread |= limit(f"`{statement}`")
             elif keyword == "export":
                 self.exported.update(rest.split() or ["*"])
             elif ":" in statement:
@@ -76,7 +80,9 @@ class Make:
     def _include(self, names: str, conditions: list[str]) -> None:
         for name in self._filled(names, self.variables).split():
             path = joined(self.folder, name)
-            if path not in self.included:
+            if "*" in name:
+                self.unread |= limit(f"the rules in `{name}`")
+            elif path not in self.included:
                 self.included.add(path)
                 self._read(self.files.text(path), conditions)
 
@@ -124,7 +130,7 @@ class Make:
         inherited = {name: value for name, value in variables.items() if name in self.defaults}
         scope = {**variables, **self.variables, **inherited}
         flags = [word for word in arguments if word.startswith("-")] + scope.get("MAKEFLAGS", "").split()
-        terms = limit(*(f"make's `{flag}`" for flag in flags if not flag.startswith(HARMLESS_FLAGS)))
+        terms = self.unread | limit(*(f"make's `{flag}`" for flag in flags if not re.fullmatch(HARMLESS_FLAG, flag)))
         goals = [word for word in arguments if "=" not in word and not word.startswith("-") and not word.isdecimal()]
         goals = goals or scope.get(".DEFAULT_GOAL", "").split() or list(self.entries)[:1]
         done: set[str] = set()
@@ -144,8 +150,6 @@ class Make:
         if self.files.has(joined(self.folder, name)) and name not in phony:
             terms |= limit(f"a file named {name}, for which make does nothing")
         shell = words_of(self._filled(f"{scope.get('SHELL', 'sh')} {scope.get('.SHELLFLAGS', '')}", scope))
-        if not any(word.endswith("sh") for word in shell[:2]):
-            terms |= limit(f"the shell `{' '.join(shell)}`")
         lines = rule.lines
         if ".ONESHELL" in self.rules and lines:
             lines = [("\n".join([lines[0][0], *(text.lstrip("@") for text, _ in lines[1:])]), lines[0][1])]
@@ -193,13 +197,16 @@ class Just(Make):
         if lines and lines[0].startswith("#!"):
             lines = ["\n".join(lines)]
         exported = {key: scope[key] for key in self.exported}
-        shell = words_of(re.sub(r"[\[\],]", " ", scope.get("shell", "")))
+        shell = words_of(re.sub(r"[\[\],]", " ", self.variables.get("shell", "sh")))
         steps = [step for need in rule.needs for step in self._recipe(need, {}, done)]
-        return steps + [_step(text, NONE, exported, shell) for text in lines]
+        folder = self.variables.get("working-directory", "")
+        return steps + [_step(text, NONE, exported, shell)._replace(folder=folder) for text in lines]
 
 
 def _step(line: str, terms: Terms, variables: Variables, shell: list[str]) -> Step:
     text = line.lstrip("@+- ")
     if "-" in line[: len(line) - len(text)]:
         terms |= IGNORED
+    if not re.fullmatch(SHELL, " ".join(shell)):
+        terms |= limit(f"the shell `{' '.join(shell)}`")
     return Step(f"set {shlex.join(shell[1:])}\n{text}", terms, variables)

@@ -14,6 +14,7 @@ from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, limit
 
 CHOOSING = {"-s", "-e", "--session", "--sessions"}
 NOT_UNDERSTOOD = {"-k", "--keywords", "-t", "--tags", "-l", "--list", "--install-only", "-f", "--noxfile"}
+FOLDER = "the folder"  # a key of the values that no code can name
 
 Values = dict[str, list[str]]
 
@@ -89,11 +90,10 @@ class Nox:
     def _effect(self, call: ast.Call, values: Values, terms: Terms) -> Iterator[Step]:
         owner, _, method = ast.unparse(call.func).rpartition(".")
         words = [word for argument in call.args for word in _words(argument, values)]
-        keywords = {word.arg: word.value for word in call.keywords}
         if method in ("append", "extend", "insert"):
             values[owner] = values.get(owner, []) + words
         elif method in ("chdir", "cd"):
-            values["the folder"] = words
+            values[FOLDER] = words
         elif method == "notify":
             yield from self._call(self.sessions.get("".join(words[:1])), values, terms)
         elif method in self.functions and not owner:
@@ -103,15 +103,19 @@ class Nox:
                 given[parameters.vararg.arg] = words[len(parameters.args) :]
             yield from self._call(method, values | given, terms)
         elif method in ("run", "run_always", "check_call"):
-            assigned = filter(None, (re.fullmatch(r".*\.env\['(.*)'\]", key) for key in values))  # session.env['A']
-            variables = {found[1]: " ".join(values[found[0]]) for found in assigned}
-            if "env" in keywords:
-                variables |= dict(word.partition("=")[::2] for word in _words(keywords["env"], values))
-            is_lenient = keywords.keys() & {"success_codes", "warn"} or (owner, method) == ("subprocess", "run")
-            if is_lenient and "check" not in keywords:
-                terms |= IGNORED
             text = words[0] if len(words) == 1 else shlex.join(words)
-            yield Step(text, terms, variables, "".join(values.get("the folder", [])))
+            keywords = {word.arg: _words(word.value, values) for word in call.keywords}
+            is_unchecked = (owner, method) == ("subprocess", "run") and keywords.get("check") != ["True"]
+            if is_unchecked or "success_codes" in keywords or "warn" in keywords:
+                terms |= IGNORED
+            yield Step(text, terms, _variables(values, keywords.get("env", [])), "".join(values.get(FOLDER, [])))
+
+
+def _variables(values: Values, given: list[str]) -> Variables:
+    """Those set as `session.env['A']`, and those that a call gives."""
+    assigned = filter(None, (re.fullmatch(r".*\.env\['(.*)'\]", key) for key in values))
+    variables = {found[1]: " ".join(values[found[0]]) for found in assigned}
+    return variables | dict(word.partition("=")[::2] for word in given)
 
 
 def _is_for(session: str, word: str) -> bool:

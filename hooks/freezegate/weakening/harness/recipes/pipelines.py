@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from freezegate.formats import yaml_text
 from freezegate.hints import Any
 from freezegate.weakening.harness.files import Files, as_list, table
 from freezegate.weakening.harness.recipes.model import Step, Variables
@@ -16,6 +15,7 @@ CONDITION_KEYS = (
     *("allow_failure", "allow_failures", "continueOnError", "continue-on-error", "soft_fail", "failure", "retry"),
     *("if", "when", "unless", "condition", "rules", "only", "except", "filters", "enabled", "skip"),
 )
+TRUE_BY_DEFAULT = ("if", "condition", "enabled")  # the others are false
 USUAL = ("always", "on_success", "succeeded()", "always()")
 # sh 'pytest'
 JENKINS_STEP = re.compile(r"""\b(?:sh|bat)[ (]+(?:script: *)?('{3}|"{3}|'|")(.{0,10000}?)\1""", re.DOTALL)
@@ -24,8 +24,7 @@ JENKINS_CONDITION = re.compile(r"\b(?:catchError|warnError|returnStatus|when|try
 
 class Pipeline:
     def __init__(self, files: Files, path: str) -> None:
-        text = files.text(path)
-        self.document = table(yaml_text.load(text.replace("!reference ", ""), path))
+        self.document = files.yaml(path, files.text(path).replace("!reference ", ""))
         # GitLab runs no job whose name starts with a dot. CircleCI runs only those that a workflow lists.
         jobs = {str(name): job for name, job in self.document.items() if not str(name).startswith(".")}
         if table(jobs, "workflows"):
@@ -38,7 +37,17 @@ class Pipeline:
         name = arguments[0]
         shared = _conditions(self.document) | _conditions(table(self.document, "workflow"))
         shared |= limit(*(f"`{key}: none`" for key in ("trigger", "pr") if self.document.get(key) == "none"))
-        return list(self._walk(self.jobs[name], name in SCRIPT_KEYS, shared, _variables(self.document)))
+        job = {name: self.jobs[name]} if name == "script" else self.jobs[name]  # Travis has it at the top
+        if "script" in (keys := self._extended(table(job))):
+            job = {"before_script": self.document.get("before_script")} | table(self.document, "default") | keys
+        return list(self._walk(job, name in SCRIPT_KEYS, shared, _variables(self.document)))
+
+    def _extended(self, job: dict[str, Any]) -> dict[str, Any]:
+        """With the keys of the jobs that it extends."""
+        keys: dict[str, Any] = {}
+        for parent in as_list(job.get("extends")):
+            keys |= self._extended(table(self.document, str(parent)))
+        return keys | job
 
     def _walk(self, value: Any, is_script: bool, terms: Terms, variables: Variables) -> Iterator[Step]:
         items = as_list(value)
@@ -46,8 +55,6 @@ class Pipeline:
         if is_script and lines:
             yield Step("\n".join(lines), terms, variables, options=("errexit",))
         for keys in map(table, items):
-            for parent in as_list(keys.get("extends")):
-                keys = table(self.document, str(parent)) | keys
             own_terms, own_variables = terms | _conditions(keys), {**variables, **_variables(keys)}
             if "script" in keys and "before_script" in keys:  # one shell runs both
                 keys = {**keys, "before_script": [], "script": as_list(keys["before_script"]) + as_list(keys["script"])}
@@ -58,8 +65,8 @@ class Pipeline:
 def _conditions(keys: dict[str, Any]) -> Terms:
     terms = NONE
     for key in CONDITION_KEYS:
-        is_off = keys.get(key) is (key in ("if", "condition", "enabled"))  # `if: true`  `allow_failure: false`
-        if key in keys and keys[key] not in USUAL and not is_off:
+        default = key in TRUE_BY_DEFAULT
+        if key in keys and keys[key] is not default and keys[key] not in USUAL:
             terms |= limit(f"`{key}: {table(keys[key]).get('condition', keys[key])}`")
     return terms
 

@@ -29,9 +29,7 @@ class Scripts:
             except (ValueError, RecursionError) as error:
                 raise Invalid(f"{path}: not valid JSON ({error}); correct it") from None
         elif not path.endswith(".toml"):
-            from freezegate.formats import yaml_text
-
-            self.scripts = table(yaml_text.load(files.text(path), path), "tasks")
+            self.scripts = table(files.yaml(path), "tasks")
         else:
             document = files.toml(path)
             is_shared = path.endswith("pyproject.toml")

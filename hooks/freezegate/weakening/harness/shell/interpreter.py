@@ -10,10 +10,11 @@ from freezegate.errors import Invalid
 from freezegate.weakening.harness.files import TOP, Files, joined
 from freezegate.weakening.harness.shell import exit_codes, syntax
 from freezegate.weakening.harness.shell.scope import ASSIGNMENT, Scope, assign
-from freezegate.weakening.harness.shell.syntax import Node
+from freezegate.weakening.harness.shell.syntax import NOTHING, Node
 from freezegate.weakening.harness.terms import IGNORED, NONE, Terms, limit
 
 MOST_COMMANDS = 100_000
+MAY_BE_ZERO = r"0*|\$[^?]*"  # the status of `exit`, `exit 0` and `exit $UNKNOWN`
 
 
 class Interpreter:
@@ -26,21 +27,28 @@ class Interpreter:
         self._commands = 0
 
     def script(self, text: str, scope: Scope) -> None:
-        scope.returned |= exit_codes.returned_by(text)
-        self._block(syntax.parse(text), scope, NONE, is_last=True)
+        nodes = syntax.parse(text)
+        scope.returned = scope.returned | exit_codes.returned_by(text, nodes)
+        self._block(nodes, scope, NONE, is_last=True)
 
     def _block(self, nodes: list[Node], scope: Scope, terms: Terms, *, is_last: bool) -> None:
         carried: dict[frozenset[str], list[bool]] = {}  # a command may change the options for those after it
-        for index, node in enumerate(nodes):
+        padded = [NOTHING, *nodes, NOTHING]
+        for index in range(len(nodes)):
+            previous, node, following = padded[index : index + 3]
+            if previous.after == "||" and exit_codes.leaves_with_last_status(node):  # which is a failure
+                continue
             if scope.options not in carried:
                 carried[scope.options] = exit_codes.carried(nodes, scope.options, is_last, scope.returned)
             counts = carried[scope.options][index]
-            own = terms | _guard(nodes[index - 1], node) if index else terms
+            own = terms | _guard(previous, node)
             has_own_status = node.kind in ("command", "(") or node.after in ("|", "&", "||")
-            if has_own_status and not counts and not exit_codes.leaves(node) and node.words[:1] != ["exec"]:
+            if counts:
+                own |= exit_codes.doubts(node, following, scope.returned)
+            elif has_own_status and not exit_codes.leaves(node) and node.words[:1] != ["exec"]:
                 own |= IGNORED
             self._node(node, scope, own, counts)
-            if node.words[:1] in (["echo"], ["printf"]) and _feeds_later_steps(nodes[index : index + 2]):
+            if node.words[:1] in (["echo"], ["printf"]) and _feeds_later_steps(node, following):
                 assign(self._expanded(node.words, scope), self.lasting, scope.is_conditional)
 
     def _node(self, node: Node, scope: Scope, terms: Terms, counts: bool) -> None:
@@ -50,7 +58,8 @@ class Interpreter:
             raise Invalid(f"a recipe runs more than {MOST_COMMANDS:,} commands; simplify it")
         if node.kind == "command":
             scope.is_conditional = bool(terms - IGNORED)
-            self._command(self._expanded(node.words, scope), scope, terms)
+            words = node.words[:1] if exit_codes.leaves_with_last_status(node) else node.words
+            self._command(self._expanded(words, scope), scope, terms)
         elif node.kind == "function":
             scope.functions[node.words[0]] = node.body
         elif node.kind == "case":
@@ -73,9 +82,11 @@ class Interpreter:
     def _conditional(self, node: Node, scope: Scope, terms: Terms, counts: bool) -> None:
         """The failure of the test counts only if the branch for it fails too."""
         test = list(map(_without_negation, node.test))
-        on_failure = node.otherwise if test == node.test else node.body
-        self._block(test, scope, terms if exit_codes.fails(on_failure) else terms | IGNORED, is_last=True)
-        condition = f"the condition `{node.kind} {' '.join(map(str, node.test))}`"
+        is_negated = test != node.test
+        handler = node.body if is_negated else node.otherwise
+        fails = exit_codes.fails(handler, has_status=not is_negated)
+        self._block(test, scope, terms | (exit_codes.doubts_about(handler) if fails else IGNORED), is_last=True)
+        condition = f"the condition `{node.kind} {syntax.written(node.test)}`"
         self._block(node.body, scope, terms | limit(condition), is_last=counts)
         self._block(node.otherwise, scope, terms | limit(f"{condition} false"), is_last=counts)
 
@@ -109,7 +120,9 @@ class Interpreter:
             scope.arguments = scope.arguments[1:]
         elif program == "unset":
             scope.variables = {name: value for name, value in scope.variables.items() if name not in rest}
-        elif program in ("break", "continue") or (program in ("exit", "return") and rest in ([], ["0"])):
+        elif program in ("break", "continue") or (
+            program in ("exit", "return") and re.fullmatch(MAY_BE_ZERO, "".join(rest))
+        ):
             reasons = " and ".join(sorted(term.name for term in terms - IGNORED))
             scope.terms |= limit(f"`{' '.join(words)}` before it" + (f", under {reasons}" if reasons else ""))
         elif program in ("alias", "trap") and re.search(r"exit 0|test|tox", " ".join(rest)):
@@ -130,16 +143,15 @@ class Interpreter:
 
 
 def _guard(previous: Node, node: Node) -> Terms:
-    """The condition that the command before puts on this one. Any other command before `&&` is meant to succeed."""
-    is_a_test = previous.words[:1] in (["["], ["[["], ["test"], ["false"]) or exit_codes.leaves(node)
-    if previous.after == "||" or (previous.after == "&&" and is_a_test):
+    """The condition that the command before puts on this one."""
+    if exit_codes.decides(previous) or (previous.after == "&&" and exit_codes.leaves(node)):
         return limit(f"the condition `{previous} {previous.after}`")
     return NONE
 
 
-def _feeds_later_steps(nodes: list[Node]) -> bool:
+def _feeds_later_steps(node: Node, following: Node) -> bool:
     """`echo A=1 >> "$GITHUB_ENV"`, or through a pipe."""
-    return any("GITHUB_ENV" in word for node in nodes[: 2 if nodes[0].after == "|" else 1] for word in node.words)
+    return "GITHUB_ENV" in str(node) or (node.after == "|" and "GITHUB_ENV" in str(following))
 
 
 def _without_negation(node: Node) -> Node:

@@ -9,6 +9,7 @@ import shlex
 from freezegate.weakening.harness import names
 from freezegate.weakening.harness.files import TOP, Files, joined
 from freezegate.weakening.harness.shell import syntax, words_of
+from freezegate.weakening.harness.shell.exit_codes import Returned
 from freezegate.weakening.harness.shell.substitution import bounded, replaced
 from freezegate.weakening.harness.shell.syntax import Node
 from freezegate.weakening.harness.terms import NONE, Terms, limit
@@ -36,7 +37,7 @@ class Scope:
         self.arguments: list[str] = []
         self.options: frozenset[str] = frozenset()  # as for `set -o`
         self.functions: dict[str, list[Node]] = {}
-        self.returned: frozenset[str] = frozenset()  # the variables that the script exits with
+        self.returned: Returned = {}
         self.is_conditional = False
         self.is_elsewhere = False  # it has entered a folder that the tree lacks, and `folder` is the last one known
 

@@ -36,6 +36,13 @@ class Node:
         return " ".join([*self.words, *map(str, self.test + self.body + self.otherwise)])
 
 
+NOTHING = Node("")  # before the first command of a list, and after the last
+
+
+def written(nodes: list[Node]) -> str:
+    return " ".join(map(str, nodes))
+
+
 def is_redirection(word: str) -> bool:
     return word.lstrip("012&") in (">", ">>", ">&", "<", "<<", "<<<")
 

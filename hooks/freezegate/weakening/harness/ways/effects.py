@@ -21,13 +21,15 @@ from freezegate.weakening.harness.ways import programs
 EDITORS = {"rm", "mv", "find", "tee", "truncate", "touch"}  # they may alter any path that they are given
 IN_PLACE = {"sed", "perl"}  # they do so with -i
 COPIERS = {"cp", "ln", "rsync"}
+BYTECODE = (".pyc", ".pyo", "__pycache__")
 GIT_REWRITES = {"checkout", "switch", "restore", "reset", "stash", "apply", "am", "revert", "cherry-pick"}
 
 
 def of_command(files: Files, words: list[str], scope: Scope) -> Terms:
     """A command that may alter the tests, their settings or the code that they test."""
-    if any(word.endswith((".pyc", "__pycache__")) for word in words):
+    if words[0] == "find" and _finds_only_bytecode(words):
         return NONE
+    words = words[:1] + [word for word in words[1:] if not word.endswith(BYTECODE)]
     called, folder = set(map(programs.name_of, words)), scope.folder
     altered = [word for word in _written(files, words, folder) if _bears_on_tests(files, joined(folder, word))]
     if called.isdisjoint((*programs.BYSTANDERS, *COPIERS, "git")):
@@ -36,6 +38,12 @@ def of_command(files: Files, words: list[str], scope: Scope) -> Terms:
     if rewrites and not scope.is_elsewhere:
         altered.append(f"the code, `{' '.join(words)}`")
     return limit(*(f"an earlier command that may alter {word}" for word in altered))
+
+
+def _finds_only_bytecode(words: list[str]) -> bool:
+    sought = [word for before, word in pairwise(words) if before in ("-name", "-path")]
+    is_positive = "!" not in words and "-not" not in words and words.count("-o") < len(sought)
+    return is_positive and all(word.endswith(BYTECODE) for word in sought)
 
 
 def _written(files: Files, words: list[str], folder: str) -> set[str]:

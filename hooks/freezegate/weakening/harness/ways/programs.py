@@ -27,18 +27,9 @@ WRAPPERS = """python py pypy uv uvx pipx poetry pipenv pdm hatch pixi rye conda 
 # After one of these options of a wrapper, `pytest` or `tox` is a package or a group.
 NAMING = ("--with", "-w", "--from", "--spec", "--group", "--only-group", "--no-group", "--extra", "--package", "--name")
 # These options of a wrapper take no value, so a program follows them.
-SWITCHES = (
-    "-m",
-    "--",
-    "-q",
-    "--locked",
-    "--frozen",
-    "--no-sync",
-    "--all-extras",
-    "--all-groups",
-    "--isolated",
-    "--dev",
-)
+SWITCHES = "-m -- -q --locked --frozen --no-sync --all-extras --all-groups --isolated --dev".split()  # noqa: SIM905
+# Almost any option of these wrappers changes what runs: `command -v pytest`, `env -u PYTHONWARNINGS pytest`.
+WITHOUT_OPTIONS = ("command", "env", "exec", "sudo")
 # With one of these a wrapper runs nothing, or sets variables that are not read.
 STEERING = ("-h", "--help", "-V", "--version", "--dry-run", "--env-file")
 ENTERING = ("-C", "--chdir", "--cwd", "--directory")
@@ -93,4 +84,6 @@ class Prefix:
             return not (option and self.program) and not word[:1].isdecimal()  # timeout 60
         if self.program == "python":
             return not word.startswith("-X")
+        if self.program in WITHOUT_OPTIONS:
+            return word not in ENTERING
         return word.partition("=")[0] in STEERING or (self.program.endswith("sh") and word == "-n")
