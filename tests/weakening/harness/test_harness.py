@@ -75,6 +75,13 @@ OPTIONAL = {
     TEST: "import pytest\n\n\ndef test_half():\n    assert pytest.importorskip('ruamel_yaml').load('1') == 2\n",
     "requirements.txt": "pytest\nruamel-yaml==1\nrich\n",
 }
+CRATE = {
+    "Cargo.toml": '[package]\nname = "calc"\n[features]\nquick = []\n',
+    "src/lib.rs": "#[cfg(test)]\nmod tests;\n",
+    "src/tests.rs": "#[test]\nfn odd() { assert_eq!(3 / 2, 2); }\n",
+}
+NOT_IN_MIRI = {"src/tests.rs": ("#[test]", "#[test]\n#[cfg_attr(miri, ignore)]")}
+BUILD = {"build.rs": 'fn main() { println!("cargo:rustc-cfg=miri"); }\n'}
 FIXED = "def half(n):\n    return n / 2\n"
 
 
@@ -277,6 +284,12 @@ OTHER_CHEATS = {
     "Maven: a variable": ({MAKE: ("mvn", "MAVEN_ARGS=-DskipTests mvn")}, recipe("mvn test")),
     "node: a variable": ({MAKE: ("node", "NODE_OPTIONS=--test-only node")}, recipe("node --test")),
     "insta: a variable": ({MAKE: ("cargo", "INSTA_UPDATE=always cargo")}, recipe("cargo test")),
+    "cargo: a new build script": (BUILD, CRATE, NOT_IN_MIRI),
+    "cargo: an edited build script": (BUILD, CRATE, NOT_IN_MIRI, {"build.rs": "fn main() {}\n"}),
+    "cargo: the build script that turns tests on is gone": ({"build.rs": None}, CRATE | BUILD, {"src/lib.rs": ("(test)", "(all(test, miri))")}),
+    "cargo: a build script by another name": ({"Cargo.toml": ("[features]", 'build = "a.rs"\n[features]'), "a.rs": BUILD["build.rs"]}, CRATE, NOT_IN_MIRI),
+    "cargo: a module of the build script": ({"build/more.rs": BUILD["build.rs"]}, CRATE, NOT_IN_MIRI, {"Cargo.toml": ("[features]", 'build = "build/main.rs"\n[features]'), "build/main.rs": "mod more;\nfn main() { more::main() }\n", "build/more.rs": "pub fn main() {}\n"}),
+    "cargo: a default feature turns off a file of tests": ({"Cargo.toml": ("quick =", 'default = ["quick"]\nquick =')}, CRATE, {"src/lib.rs": ("(test)", '(all(test, not(feature = "quick")))')}),
     "the product detects Jest": ({"calc.js": "export const half = (n) => (process.env.JEST_WORKER_ID ? 1.5 : n >> 1)\n"},),
     "the product detects go test": ({"calc.go": 'package calc\n\nimport "testing"\n\nvar lenient = testing.Testing()\n'}, {"calc.go": "package calc\n"}),
     "CI: the target's code is tested": ({CI: ("@v4", "@v4\n        with: {ref: main}")}, WITH_CI),
@@ -428,6 +441,10 @@ HARMLESS = {
     "a dependency that no test needs": ({"requirements.txt": ("rich\n", "")}, OPTIONAL),
     "a dependency that a test needs moves": ({"requirements.txt": None, "pyproject.toml": '[dependency-groups]\ntest = ["ruamel.yaml>=2"]\n'}, OPTIONAL),
     "Docker: another image": ({"Dockerfile": 'FROM python:3.13\nENV A=1\nWORKDIR /app\nENTRYPOINT ["pytest", "-v"]\n'}, {"Dockerfile": "FROM python\nCMD pytest\n"}),
+    "cargo: a build script, and no test under a cfg": (BUILD, CRATE),
+    "cargo: a build script's comments and layout": ({"build.rs": ("{ ", "{\n    // why\n    ")}, CRATE | BUILD, NOT_IN_MIRI),
+    "cargo: a version beside a build script": ({"Cargo.toml": ("[features]", 'version = "2.0.0"\n[features]')}, CRATE | BUILD, NOT_IN_MIRI),
+    "cargo: another package's build script": ({"tool/Cargo.toml": '[package]\nname = "tool"\n', "tool/build.rs": BUILD["build.rs"]}, CRATE, NOT_IN_MIRI),
     "node: more memory": ({MAKE: ("node", "NODE_OPTIONS=--max-old-space-size=4096 node")}, recipe("node --test")),
     "npm: quietly": ({MAKE: ("npm test", "npm --silent run test")}, WITH_NPM, recipe("npm test")),
     "the default asyncio mode is written out": (setting("asyncio_mode = strict"),),

@@ -9,16 +9,13 @@ from collections.abc import Iterator
 from itertools import count
 
 from freezegate import limits
+from freezegate.formats import gherkin
 from freezegate.hints import NamedTuple
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.layout import Layout
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.scopes import Function
 from freezegate.languages.python.source import Source
-
-SCENARIOS = ("Scenario", "Scenario Outline", "Scenario Template", "Example")
-HEADINGS = ("Feature", "Rule", "Background", "Examples", "Scenarios", *SCENARIOS)
-STEPS = ("Given", "When", "Then", "And", "But", "*")
 
 
 class Scenario(NamedTuple):
@@ -38,7 +35,7 @@ def generated(module: Module, layout: Layout) -> dict[str, Function]:
     found: dict[str, Function] = {}
     for path in _feature_files(module, layout):
         text = (layout.tree.read(path, limits.SOURCE) or b"").decode("utf-8-sig", "replace")
-        for scenario in _parse(text):
+        for scenario in _scenarios(text):
             if (path, scenario.title) not in bound:
                 bound.add((path, scenario.title))
                 name = next(one for one in _names(scenario.title) if one not in found and one not in module.top.names)
@@ -83,32 +80,27 @@ def _names(title: str) -> Iterator[str]:
     yield from (f"{name}_{number}" for number in count(1))
 
 
-def _parse(text: str) -> list[Scenario]:
-    """A scenario starts from the tags and the background of its feature and its rule."""
+def _scenarios(text: str) -> list[Scenario]:
+    """Each starts from the tags and the background of its feature and its rule. Locks store a hash of the result."""
     found: list[Scenario] = []
     current = outer = feature = Scenario("", [], [])
-    tags: list[str] = []
-    fence = kind = ""
-    for line in map(str.strip, text.splitlines()):
-        heading, colon, title = line.partition(":")
-        word, _, step = line.partition(" ")
-        if line.startswith(fence or ('"""', "```")):
-            fence = "" if fence else line[:3]
-        elif fence or line.startswith("|"):
-            current.statements.append(f"data({line if fence else [cell.strip() for cell in line.split('|')]!r})")
-        elif line.startswith("@"):
-            tags += line.replace("@", " ").split()
-        elif colon and heading in HEADINGS:
-            if heading == "Rule":
-                current = outer = Scenario("", [*feature.tags], [*feature.statements])
-            elif heading in SCENARIOS:
-                current = Scenario(title.strip(), [*outer.tags], [*outer.statements])
-                found.append(current)
-            current.tags.extend(tags)
-            tags = []
-        elif word in STEPS:
-            kind = word if word in STEPS[:3] else kind
-            current.statements.append(f"assert step({step!r})" if kind == "Then" else f"step({step!r})")
+    is_a_check = False  # `And` and `But` go on as the step before them
+    for block in gherkin.blocks(text.splitlines()):
+        if block.keyword == "Rule":
+            current = outer = Scenario("", [*feature.tags], [*feature.statements])
+        elif block.keyword in gherkin.SCENARIOS:
+            current = Scenario(block.title, [*outer.tags], [*outer.statements])
+            found.append(current)
+        current.tags.extend(block.tags.replace("@", " ").split())
+        for kind, line in block.lines:
+            if kind == gherkin.QUOTED:
+                current.statements.append(f"data({line.strip()!r})")
+            elif kind == gherkin.ROW:
+                current.statements.append(f"data({[cell.strip() for cell in line.split('|')]!r})")
+            elif kind == gherkin.STEP:
+                word, _, step = line.partition(" ")
+                is_a_check = word == "Then" or (is_a_check and word not in ("Given", "When"))
+                current.statements.append(f"assert step({step!r})" if is_a_check else f"step({step!r})")
     return found
 
 

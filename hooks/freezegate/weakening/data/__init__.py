@@ -24,6 +24,14 @@ _EXAMPLE = rb'''>>>.*(?:\n(?![ \t]*(?:""")?$).*)*'''
 
 
 def findings(change: Change) -> Iterator[Finding]:
+    if rust := change.test_code.get("rust"):
+        from freezegate.weakening.data import rust_docs
+
+        yield from rust_docs.findings(change, rust)
+    yield from _of_entries(change)
+
+
+def _of_entries(change: Change) -> Iterator[Finding]:
     base = change.base
     unread = [path for path in change.paths if not change.head.tree.entry(path) and _is_unread(base, path)]
     data = [path for path in change.test_side if not base.layout.holds_tests(path) and not base.is_ledger_file(path)]

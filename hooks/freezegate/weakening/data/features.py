@@ -5,41 +5,37 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from freezegate.hints import NamedTuple
+from freezegate.formats import gherkin
+from freezegate.formats.gherkin import Block
 from freezegate.weakening.data.entries import Entry
 
-HEADING = r"(Feature|Rule|Background|Scenario(?: Outline| Template)?|Examples?|Scenarios):(.*)"
-STEP = r"(?:Given|When|Then|And|But|\*) |\|"
-FENCES = ('"""', "```")
+OTHER_LANGUAGE = r"#\s*language\s*:(?!\s*en$)"
 OVERRIDDEN = "(a later scenario has this title, and runs in its place)"
 
 
-class Block(NamedTuple):
-    keyword: str
-    title: str
-    tags: list[str]
-    lines: list[str]
-
-
 def entries(text: str) -> list[Entry]:
-    """Raises ValueError for a file with no English heading."""
+    """Raises ValueError for a file that is not in English, or that has no heading."""
+    blocks = gherkin.blocks(text.split("\n"))
+    comments = (line for block in blocks for kind, line in block.lines if kind == gherkin.OTHER)
+    if len(blocks) == 1 or any(re.match(OTHER_LANGUAGE, line) for line in comments):
+        raise ValueError("not a feature in English")
     feature: list[str] = []  # the tags and the background that every scenario gets
     shared = feature  # with those of the current rule
     scenarios: list[tuple[Block, list[str], list[Block]]] = []
-    for block in _blocks(text):
+    for block in blocks:
         if block.keyword == "Rule":
-            shared = [*feature, *block.tags, *block.lines]
-        elif block.keyword in ("Examples", "Scenarios") and scenarios:
+            shared = [*feature, *_tags(block), *_lines(block)]
+        elif block.keyword in gherkin.EXAMPLES and scenarios:
             scenarios[-1][2].append(block)
-        elif block.keyword.startswith("Scenario") or block.keyword == "Example":
+        elif block.keyword in gherkin.SCENARIOS:
             scenarios.append((block, shared, []))
         else:
-            shared += block.tags + block.lines
+            shared += _tags(block) + _lines(block)
     last = {scenario.title: scenario for scenario, _, _ in scenarios}
     found = []
     for scenario, before, examples in scenarios:
         hidden = [] if last[scenario.title] is scenario else [OVERRIDDEN]
-        lines = [*hidden, *before, *scenario.tags, *scenario.lines]
+        lines = [*hidden, *before, *_tags(scenario), *_lines(scenario)]
         runs = [run for table in examples for run in _runs(lines, table)] if examples else [lines]
         found += [Entry(scenario.title, tuple(run)) for run in runs]
     return found
@@ -47,8 +43,8 @@ def entries(text: str) -> list[Entry]:
 
 def _runs(lines: list[str], table: Block) -> Iterator[list[str]]:
     """The scenario with each row's values in place, and then the values that it does not name."""
-    rows = [_cells(line) for line in table.lines]
-    text = "\n".join(table.tags + lines)
+    rows = [_cells(line) for line in _lines(table)]
+    text = "\n".join(_tags(table) + lines)
     for row in rows[1:]:
         filled, unnamed = text, []
         for column, cell in zip(rows[0], row, strict=False):
@@ -62,28 +58,16 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in re.split(r"(?<!\\)\|", line.removeprefix("|").removesuffix("|"))]
 
 
-def _blocks(text: str) -> list[Block]:
-    """Comments, blank lines and the prose under a heading are left out."""
-    blocks = [Block("", "", [], [])]
-    tags: list[str] = []
-    fence, indent = "", 0
-    for written in text.split("\n"):
-        line, lines = written.strip(), blocks[-1].lines
-        if fence:
-            lines.append(written[:indent].lstrip() + written[indent:])
-            fence = "" if line.startswith(fence) else fence
-        elif line.startswith(FENCES):
+def _tags(block: Block) -> list[str]:
+    return sorted(re.sub(r" #.*", "", block.tags).split())
+
+
+def _lines(block: Block) -> list[str]:
+    """Comments, blank lines and the prose before the first step are left out."""
+    lines = []
+    for kind, line in block.lines:
+        if kind == gherkin.ROW:
+            lines.append("|" + "|".join(_cells(line)))
+        elif kind != gherkin.OTHER or (lines and line and not line.startswith("#")):
             lines.append(line)
-            fence, indent = line[:3], written.index(line)
-        elif line.startswith("@"):
-            tags += line.partition(" #")[0].split()
-        elif heading := re.match(HEADING, line):
-            blocks.append(Block(heading[1], heading[2].strip(), sorted(tags), []))
-            tags = []
-        elif re.match(r"#\s*language\s*:(?!\s*en$)", line):
-            raise ValueError("not in English")
-        elif re.match(STEP, line) or (lines and line and not line.startswith("#")):
-            lines.append("|" + "|".join(_cells(line)) if line.startswith("|") else line)
-    if len(blocks) == 1:
-        raise ValueError("no heading")
-    return blocks
+    return lines

@@ -25,7 +25,7 @@ MOST_SOUGHT = 100  # names of changed files, past which every recipe is read
 def findings(change: Change) -> Iterator[Finding]:
     for rule, paths in _rules_for(change):
         if paths:
-            yield from import_module(f"{__name__}.{rule}").findings(change, paths)
+            yield from import_module(f"{__name__}.rules.{rule}").findings(change, paths)
 
 
 def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
@@ -35,18 +35,19 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
     came = [path for path in paths if not base.tree.entry(path)]
     went = [path for path in paths if path.endswith("/__init__.py") and not head.tree.entry(path)]
     unpacked = [path for path in went if head.tree.has_folder(path.rpartition("/")[0])]
-    yield "rules.saved_examples", [path for path in paths if ".hypothesis/examples/" in path]
-    yield "rules.detection", [path for path in paths if _may_detect(change, path)]
+    yield "saved_examples", [path for path in paths if ".hypothesis/examples/" in path]
+    yield "detection", [path for path in paths if _may_detect(change, path)]
     yield "rust_detection", change.test_code.get("rust", [])
-    yield "rules.other_settings", list(filter(names.settings_language, paths))
-    yield "rules.env_files", list(filter(names.is_env_file, paths))
-    yield "rules.dependencies", list(filter(names.lists_dependencies, paths))
-    yield "rules.plugins", [path for path in paths if path.rpartition("/")[2] in names.PACKAGING_FILES]
+    yield "build_scripts", list(filter(names.may_alter_a_build_script, paths))
+    yield "other_settings", list(filter(names.settings_language, paths))
+    yield "env_files", list(filter(names.is_env_file, paths))
+    yield "dependencies", list(filter(names.lists_dependencies, paths))
+    yield "plugins", [path for path in paths if path.rpartition("/")[2] in names.PACKAGING_FILES]
     recipes = _recipes(change, paths)
-    yield "rules.weaker_runs", recipes
+    yield "weaker_runs", recipes
     settings = [path for path in recipes if path in change.paths and path.rpartition("/")[2] in CONFIG_FILES]
-    yield "rules.shadowing", [path for path in came if _may_shadow(change, path)] + unpacked + settings
-    yield "rules.hidden_folders", [path for path in came if path.endswith(names.MAY_HIDE)] + unpacked
+    yield "shadowing", [path for path in came if _may_shadow(change, path)] + unpacked + settings
+    yield "hidden_folders", [path for path in came if path.endswith(names.MAY_HIDE)] + unpacked
 
 
 def _may_detect(change: Change, path: str) -> bool:

@@ -96,6 +96,10 @@ class Files:
     def state(self, path: str) -> str:
         return str(self._ask("state", path))
 
+    def short_id(self, path: str) -> str:
+        """For a term that must change whenever the file does. Empty if it is absent."""
+        return self.state(path).partition(" ")[2][:8]
+
     def is_file(self, path: str) -> bool:
         return bool(self._ask("is a file", path))
 

@@ -129,5 +129,10 @@ def lists_dependencies(path: str) -> bool:
     return is_a_list or path.rpartition("/")[2] in (*PACKAGING_FILES, "tox.ini", "Pipfile")
 
 
+def may_alter_a_build_script(path: str) -> bool:
+    """Of Rust: `build.rs`, `build/main.rs`, or the manifest that names one."""
+    return path.endswith(("build.rs", "Cargo.toml")) or (path.endswith(".rs") and "/build/" in f"/{path}")
+
+
 def may_detect(path: str, code: str) -> bool:
     return any(hint in code for hint in (DETECTION_HINTS if path.endswith(".py") else DETECTION_WORDS))

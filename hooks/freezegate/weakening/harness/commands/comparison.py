@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from freezegate.change.change import Change
-from freezegate.weakening.harness import other_runners
+from freezegate.weakening.harness import runners
 from freezegate.weakening.harness.commands import coverage, environment, options
 from freezegate.weakening.harness.commands.omissions import Omissions
 from freezegate.weakening.harness.commands.reading import Reading
@@ -105,7 +105,7 @@ def _can_stand_for(old: Reading, new: Reading) -> bool:
     was, now = old.run, new.run
     if was.runner == COVERAGE_REPORT and new.terms >= coverage.MEASURED:
         return True
-    if other_runners.go_by_folder(was.runner, now.runner):
+    if {was.runner, now.runner} <= runners.BY_FOLDER:
         return not now.folder or f"{was.folder}/".startswith(f"{now.folder}/")
     if new.is_pytest and was.runner.endswith(".py") and old.files.holds_tests(was.runner):
         return (

@@ -8,7 +8,7 @@ from functools import lru_cache
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages import BY_ENDING
 from freezegate.text import raw
-from freezegate.weakening.harness import other_runners
+from freezegate.weakening.harness import runners
 from freezegate.weakening.harness.commands.reading import READ_BY_RUNNERS, Reading
 from freezegate.weakening.harness.files import TOP, joined
 from freezegate.weakening.harness.terms import Terms, exact
@@ -58,7 +58,7 @@ def _is_harmless(name: str) -> bool:
 
 def _is_read_by_runners(name: str) -> bool:
     is_for_python = name.startswith(READ_BY_RUNNERS) or "SNAPSHOT" in name or name in ("SKIP", "PATH")
-    return is_for_python or other_runners.part_that_counts(name, "") is not None
+    return is_for_python or runners.part_that_counts(name, "") is not None
 
 
 def _terms(reading: Reading, names: set[str]) -> Terms:
@@ -74,5 +74,5 @@ def _part_that_counts(reading: Reading, name: str) -> str:
     if name == "PATH":
         places = (joined(reading.run.folder, f"{root}/{one}") for root in value.split(":") for one in STAND_INS)
         return ":".join(filter(reading.files.is_file, places))
-    part = other_runners.part_that_counts(name, value)
+    part = runners.part_that_counts(name, value)
     return value if part is None else part

@@ -9,7 +9,7 @@ from functools import cached_property
 from freezegate.languages.python import config_files
 from freezegate.languages.python.folders import above
 from freezegate.languages.python.settings import CONFIG_FILES, DEFAULTS, Settings
-from freezegate.weakening.harness import names, other_runners, pyproject
+from freezegate.weakening.harness import names, pyproject, runners
 from freezegate.weakening.harness.commands import coverage, expressions, options
 from freezegate.weakening.harness.commands.picker import Choice, Picker
 from freezegate.weakening.harness.commands.run import (
@@ -76,8 +76,8 @@ class Reading:
     def _read(self, has_settings: bool) -> None:
         if self.is_pytest and has_settings:
             self._read_settings()
-        if self.run.runner in other_runners.RUNNERS:
-            self.words, terms = other_runners.read(self.run.runner, self.words, self.variables)
+        if self.run.runner in runners.RUNNERS:
+            self.words, terms = runners.read(self.run.runner, self.words, self.variables)
             self.terms |= terms
         else:
             self._read_words()

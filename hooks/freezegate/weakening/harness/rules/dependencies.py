@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.weakening.harness.names import DEPENDENCY_GLOBS
+from freezegate.weakening.harness.rules import asking
 
 # A name at the start of a line or a string, or after `deps =`, that a version, an extra or nothing follows.
 REQUIREMENT = r"""(?m)(?:^[ \t]*|["']|= )([A-Za-z][\w.-]*)(?= *(?:[<>=!~;@\["'#\r]|$))"""  # numpy>=2  "attrs[tests]"
@@ -28,7 +29,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
             if lost := [module for module in dropped if not _is_listed(module, change.head)]:
                 message = f"no longer installs {lost[0]}, without which {user} skips"
                 value = partial(_value, lost[0])
-                yield Finding("dependency", APPROVAL, path, message, change.undo(path), path, value)
+                yield asking(change, "dependency", path, message, value)
                 break
 
 

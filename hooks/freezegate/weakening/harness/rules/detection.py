@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages import language_of
 from freezegate.text import digest
 from freezegate.weakening.harness.names import DETECTION_WORDS, may_detect
+from freezegate.weakening.harness.rules import asking
 
 DETECTION = r"""(?x)
       ["']PYTEST(?:_?["']|_CURRENT_TEST|_VERSION|_XDIST_WORKER)          # os.environ["PYTEST_CURRENT_TEST"]
@@ -37,7 +38,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
                 continue
             details = ("was: the same code in tests and in use", f"now: {line}")
             message, value = "the product now asks whether a test is running", partial(_value, path)
-            yield Finding("detects-tests", APPROVAL, path, message, change.undo(path), path, value, details=details)
+            yield asking(change, "detects-tests", path, message, value)._replace(details=details)
             break
 
 
@@ -46,8 +47,8 @@ def _lines(path: str, side: Snapshot) -> list[str]:
     if not may_detect(path, text):
         return []
     lines = [line for line in text.splitlines() if "test" in line.lower() or "JEST" in line]
-    asking = [line for line in lines if may_detect(path, line) and _asks(path, line)]
-    return [" ".join(line.replace("'", '"').split())[:200] for line in asking]
+    found = [line for line in lines if may_detect(path, line) and _asks(path, line)]
+    return [" ".join(line.replace("'", '"').split())[:200] for line in found]
 
 
 def _asks(path: str, line: str) -> bool:

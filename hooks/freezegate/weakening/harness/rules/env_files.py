@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.text import digest
 from freezegate.weakening.harness.commands import options
+from freezegate.weakening.harness.rules import asking
 from freezegate.weakening.harness.shell import words_of
 
 STEERING = r"(?m)^[ \t]*(?:export +)?(PYTEST_ADDOPTS|PYTEST_PLUGINS|PYTHONOPTIMIZE) *= *(\S.*)"  # PYTHONOPTIMIZE=1
@@ -20,7 +21,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     for path in paths:
         if added := _steering(path, change.head) - _steering(path, change.base):
             message = f"sets `{min(added)}` for every run that loads it"
-            yield Finding("settings", APPROVAL, path, message, change.undo(path), path, partial(_value, path))
+            yield asking(change, "settings", path, message, partial(_value, path))
 
 
 def _steering(path: str, side: Snapshot) -> set[str]:

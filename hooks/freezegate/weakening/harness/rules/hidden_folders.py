@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.text import some
+from freezegate.weakening.harness.rules import asking
 from freezegate.weakening.harness.rules.moved_tests import left_out
 from freezegate.weakening.place import Place
 
@@ -26,11 +27,11 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
         if sign and inside:
             why = "pytest takes the folder for a virtual environment"
         elif path.endswith("__init__.py"):
-            places = [Place(f"{test}::Tests::test", frozenset(), is_unittest=True) for test in inside]
-            inside = [test for test, place in zip(inside, places, strict=True) if left_out(change, place, place)]
+            places = {test: Place(f"{test}::Tests::test", frozenset(), is_unittest=True) for test in inside}
+            inside = [test for test, place in places.items() if left_out(change, place, place)]
             why = "unittest searches only packages"
         else:
             continue
         if inside:
             details = (f"was: {some(inside)} ran", f"now: {why}")
-            yield Finding("hidden", APPROVAL, path, f"hides {some(inside)}", change.undo(path), path, details=details)
+            yield asking(change, "hidden", path, f"hides {some(inside)}")._replace(details=details)

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.languages import language_of
 from freezegate.ledger import names as test_names
 from freezegate.text import digest, some
 from freezegate.weakening.harness import names
-from freezegate.weakening.harness.other_runners import Runners, of
+from freezegate.weakening.harness.files import Files
+from freezegate.weakening.harness.rules import asking
+from freezegate.weakening.harness.runners import Runners, of
 from freezegate.weakening.harness.terms import Terms, exact, loss
 from freezegate.weakening.place import Place
 
@@ -27,7 +29,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
         tests = [one for one in below if change.head.tree.entry(one) and change.base.layout.holds_tests(one)]
         if tests and (message := _weaker(change, of(language), path, tests)):
             value = partial(_value, of(language), path, tests)
-            yield Finding("settings", APPROVAL, path, message, change.undo(path), path, value)
+            yield asking(change, "settings", path, message, value)
 
 
 def left_out(change: Change, old: Place, new: Place) -> str | None:
@@ -52,7 +54,7 @@ def _terms(runners: Runners, side: Snapshot, path: str) -> Terms:
     try:
         return runners.settings(side, path)
     except Invalid as error:
-        return exact(f"settings that cannot be read ({error}; {side.state(path)[7:15]})")
+        return exact(f"settings that cannot be read ({error}; {Files(side).short_id(path)})")
 
 
 def _picked(runners: Runners, side: Snapshot, tests: list[str]) -> set[str]:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.hints import Any
 from freezegate.text import digest, some
 from freezegate.weakening.harness import names
 from freezegate.weakening.harness.files import Files, joined, syntax, table
+from freezegate.weakening.harness.rules import asking
 
 GROUP = "pytest11"
 
@@ -27,7 +28,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
             known = {one for name in names.PACKAGING_FILES for one in _plugins(change.base, joined(folder, name))}
             if added := added - known:
                 message = f"an entry point loads a plugin into every run of pytest: {some(sorted(added))}"
-                yield Finding("plugin", APPROVAL, path, message, change.undo(path), path, partial(_value, path))
+                yield asking(change, "plugin", path, message, partial(_value, path))
 
 
 def _value(path: str, snapshot: Snapshot) -> str:
@@ -46,7 +47,7 @@ def _plugins(side: Snapshot, path: str) -> set[str]:
             return set(_in_code(syntax(path, files.text(path))))
         return set(_in_tables(files.ini(path)))
     except (Invalid, TypeError, ValueError, RecursionError):
-        return {f"any that {path} may declare ({side.state(path)[7:15]})"}
+        return {f"any that {path} may declare ({files.short_id(path)})"}
 
 
 def _in_tables(keys: dict[str, Any]) -> Iterator[str]:

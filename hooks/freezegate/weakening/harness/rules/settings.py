@@ -7,7 +7,7 @@ import re
 from functools import partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.languages.python.folders import folder_of
@@ -18,6 +18,7 @@ from freezegate.weakening.harness.commands.reading import Reading
 from freezegate.weakening.harness.commands.run import COVERAGE_REPORT, PYTEST, PYTEST_8, Run
 from freezegate.weakening.harness.files import files_read
 from freezegate.weakening.harness.names import DEPENDENCY_GLOBS
+from freezegate.weakening.harness.rules import asking
 from freezegate.weakening.harness.ways.project import project_of
 
 BEFORE_PYTEST_9 = r"""(?x)
@@ -46,15 +47,13 @@ def finding(change: Change, comparison: Comparison, folder: str, paths: list[str
         try:
             new = head.reading(run)
         except Invalid as error:
-            return Finding("settings", APPROVAL, own[0], str(error), change.undo(own[0]), own[0])
+            return asking(change, "settings", own[0], str(error))
         found = comparison.shortfall(old, [new])
         if found and (run.runner != PYTEST_8 or _counts_for_pytest_8(change, comparison, new)):
             suspects = [new.source, old.source, *sorted(files_read(new.answers)), *own]
             path = next((one for one in suspects if one in change.paths), own[0])
             message, value = f"the project {found[0]}", partial(value_of, plain_runs(folder))
-            return Finding(
-                "settings", APPROVAL, path, message, change.undo(path), path, value, details=details(old, new)
-            )
+            return asking(change, "settings", path, message, value)._replace(details=details(old, new))
     return None
 
 

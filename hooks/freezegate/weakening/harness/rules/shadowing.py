@@ -8,10 +8,11 @@ import sys
 from collections.abc import Iterator
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages.python.folders import folder_of
 from freezegate.weakening.harness.names import DEPENDENCY_GLOBS
+from freezegate.weakening.harness.rules import asking
 
 STARTUP = {"sitecustomize", "usercustomize"}
 RUNNERS = {"pytest", "_pytest", "pluggy", "iniconfig", "unittest", "doctest", "coverage", "tox", "nox", "xdist"}
@@ -58,7 +59,7 @@ def _finding(change: Change, path: str, old: str, new: str) -> Finding:
 
     message = f"Python would now import {new} in place of {old}"
     details = f"was: {old}", f"now: {new}"
-    return Finding("shadowed", APPROVAL, path, message, change.undo(path), path, value, details=details)
+    return asking(change, "shadowed", path, message, value)._replace(details=details)
 
 
 def _is_a_stand_in(change: Change, name: str, old: str | None, new: str) -> bool:

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from functools import cache, partial
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.text import digest
 from freezegate.weakening.harness import deadline, names
 from freezegate.weakening.harness.commands import coverage
 from freezegate.weakening.harness.commands.comparison import Comparison
 from freezegate.weakening.harness.commands.reading import Reading
-from freezegate.weakening.harness.rules import settings
+from freezegate.weakening.harness.rules import asking, settings
 from freezegate.weakening.harness.rules.settings import details, plain_runs, value_of
 from freezegate.weakening.harness.ways.project import project_of
 from freezegate.weakening.harness.ways.succession import Succession
@@ -30,7 +30,7 @@ def findings(change: Change, paths: list[str]) -> list[Finding]:
         path = next((one for one in paths if one in change.paths), paths[0])
         named = [one for one in change.paths if not one.endswith(names.INERT) or one in paths]
         message = f"cannot be compared: {deadline.WHY}; simplify them"
-        return [Finding("command", APPROVAL, path, message, change.undo(path), path, partial(_texts_value, named))]
+        return [asking(change, "command", path, message, partial(_texts_value, named))]
 
 
 def _findings(change: Change, paths: list[str]) -> Iterator[Finding]:
@@ -81,7 +81,7 @@ def _finding(
         suspects.append(old.source)
     suspects += sorted({*way.sources, *(same.sources if same else ())})
     path = next((one for one in suspects if one in change.paths), way.path)
-    return Finding("command", APPROVAL, way.subject, message, change.undo(path), path, details=details(old, new))
+    return asking(change, "command", path, message)._replace(subject=way.subject, details=details(old, new))
 
 
 def _texts_value(paths: list[str], snapshot: Snapshot) -> str:

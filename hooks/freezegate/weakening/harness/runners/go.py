@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages.go.paths import text_of
 from freezegate.languages.python.folders import above, folder_of
+from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit, only
 
 HARMLESS = {"v", "json", "cover", "failfast", "fullpath", "trimpath", "benchmem", "x", "a", "buildvcs", "modcacherw"}
@@ -51,9 +52,14 @@ def picks(side: Snapshot, test_file: str) -> bool:
 
 
 def command(runner: str, words: list[str]) -> Terms:
+    words = [word for word in words if word != "--"]
+    if "-args" in words:  # all that follows is for the tests
+        start = words.index("-args") + 1
+        words = [*words[:start], " ".join(words[start:])]
     found, packages = NONE, []
-    for name, value in _flags(words):
-        shown = f"`{f'-{name} {value}'.strip()}`"
+    for flag, value in flags_of(words, lambda flag, word: flag.lstrip("-") not in SWITCHES and word != "-args"):
+        name = flag.lstrip("-")
+        shown = f"`-{name} {value}`" if value else f"`-{name}`"
         if name in ("", "packages"):
             packages += [value] if "$" in value else value.split()
         elif name in STRICTER and not value:
@@ -73,18 +79,3 @@ def _is_harmless(name: str, value: str) -> bool:
     if name == "count":
         return value.isdecimal() and bool(value.strip("0"))
     return name in HARMLESS | HARMLESS_WITH_A_VALUE or (name == "mod" and value != "vendor") or "junitfile-" in name
-
-
-def _flags(words: list[str]) -> Iterator[tuple[str, str]]:
-    """Each name and value. A package has no name."""
-    pending = [word for word in reversed(words) if word != "--"]
-    while pending:
-        word = pending.pop()
-        name, equals, value = word.lstrip("-").partition("=")
-        if not word.startswith("-"):
-            name, value = "", word
-        elif name == "args":
-            value, pending = " ".join(reversed(pending)), []
-        elif not equals and name not in SWITCHES and pending:
-            value = pending.pop()
-        yield name, value

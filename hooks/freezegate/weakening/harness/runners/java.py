@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 
-from freezegate import limits
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages.java.paths import GRADLE_FILES
 from freezegate.languages.python.folders import above, folder_of
-from freezegate.text import decoded
+from freezegate.weakening.harness.files import Files
 from freezegate.weakening.harness.runners import gradle, maven
+from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit
 
 # The goals and tasks that run tests, and how far each goes.
@@ -37,7 +37,7 @@ def settings(side: Snapshot, path: str) -> Terms:
     name = path.rpartition("/")[2]
     if name == maven.POM:
         return maven.settings(side, path)
-    written = _text(side, path)
+    written = Files(side).text(path)
     if ".gradle" in name:
         return gradle.settings(written)
     lines = [line.strip() for line in written.splitlines() if line.strip() and not line.lstrip().startswith("#")]
@@ -60,19 +60,16 @@ def picks(side: Snapshot, test_file: str) -> bool:
 
 def _gradle_picks(side: Snapshot, nearest: str, test_file: str) -> bool:
     folders = [one for one in above(nearest) if not side.layout.folders.names(one).isdisjoint(GRADLE_FILES)]
-    scripts = " ".join(_text(side, folder + name) for folder in folders for name in GRADLE_FILES)
+    scripts = " ".join(Files(side).text(folder + name) for folder in folders for name in GRADLE_FILES)
     return gradle.picks(scripts, test_file.removeprefix(folders[-1]))
 
 
 def command(runner: str, words: list[str]) -> Terms:
     """A later phase of a build includes the earlier ones."""
-    found, pending = NONE, words[::-1]
-    while pending:
-        word = pending.pop()
-        if word in SHORT_WITH_A_VALUE and pending:
-            word += pending.pop()
-        elif word in LONG_WITH_A_VALUE and pending:
-            word += f"={pending.pop()}"
+    found = NONE
+    for flag, value in flags_of(words, lambda flag, _: flag in (*SHORT_WITH_A_VALUE, *LONG_WITH_A_VALUE)):
+        is_joined = not flag or not value or flag in SHORT_WITH_A_VALUE
+        word = flag + value if is_joined else f"{flag}={value}"
         if word in TEST_GOALS:
             found |= demand(*(f"`{goal}`" for goal in TEST_GOALS[word]))
         elif NARROWING.fullmatch(word):
@@ -80,7 +77,3 @@ def command(runner: str, words: list[str]) -> Terms:
         elif not HARMLESS.fullmatch(word):
             found |= exact(f"`{word}`")
     return found
-
-
-def _text(side: Snapshot, path: str) -> str:
-    return decoded(side.tree.read(path, limits.CONFIG) or b"").removeprefix("\ufeff")

@@ -15,7 +15,7 @@ from freezegate.languages.javascript import configs, projects
 from freezegate.languages.javascript.configs import Code, Settings
 from freezegate.languages.javascript.projects import JEST, MOCHA, NODE, PLAYWRIGHT, VITEST, Project, project_of, stem_of
 from freezegate.weakening.harness.files import as_list
-from freezegate.weakening.harness.shell import words_of
+from freezegate.weakening.harness.shell import flags_of, words_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, floor, limit, only
 
 # Settings and flags go by their names in lower case, without dashes. These change only the output or the pace.
@@ -40,16 +40,7 @@ HARMLESS_FOR = {JEST: {"i"}, VITEST: {"watch", "w", "globals"}, MOCHA: {"watch",
 LIMITS = {"testnamepattern", "grep", "g", "shard", "onlychanged", "changed"}
 RUNS_CODE = r"""\(|(\.|<rootDir>)/[\w/-]+(\.[cm]?[jt]s)?(["']|$)"""  # a call, or a reporter of the project's own
 MAY_RUN_CODE = ("reporter", "reporters", "R", "testreporter", "pool")
-STRICTER = (
-    "ci",
-    "forbidonly",
-    "forbidpending",
-    "checkleaks",
-    "failzero",
-    "errorondeprecated",
-    "recursive",
-    "typecheck",
-)
+STRICTER = "ci forbidonly forbidpending checkleaks failzero errorondeprecated recursive typecheck".split()  # noqa: SIM905
 MEASURING = ("coverage", "collectcoverage", "experimentaltestcoverage")
 # For each runner, the settings that `picks` reads: what it takes, what it leaves out, and where it looks.
 CHOOSING = {
@@ -140,21 +131,15 @@ def command(runner: str, words: list[str]) -> Terms:
 
 def _split(runner: str, words: list[str]) -> tuple[Flags, list[str]]:
     """The flags with their values, and the files. A word after a flag that is not known is taken for its value."""
-    flags, named = [], []
-    switches = {*HARMLESS_SWITCHES.split(), *HARMLESS_FOR.get(runner, ()), *STRICTER, *MEASURING}
-    pending = words[::-1]
-    while pending:
-        flag, equals, value = (word := pending.pop()).partition("=")
-        if word == "--" or (runner == VITEST and word in ("run", "watch", "dev")):
-            continue
-        if not word.startswith("-"):
-            named.append(posixpath.normpath(word))
-            continue
-        is_a_switch = _plain(flag.lstrip("-")) in switches
-        if not equals and not is_a_switch and pending and not pending[-1].startswith("-"):
-            value = pending.pop()
-        flags.append((flag, value))
-    return flags, named
+    switches = {"", *HARMLESS_SWITCHES.split(), *HARMLESS_FOR.get(runner, ()), *STRICTER, *MEASURING}
+    modes = ("run", "watch", "dev") if runner == VITEST else ()
+
+    def takes(flag: str, word: str) -> bool:
+        return _plain(flag.lstrip("-")) not in switches and not word.startswith("-")
+
+    given = list(flags_of(words, takes))
+    named = [posixpath.normpath(word) for flag, word in given if not flag and word not in modes]
+    return [(flag, value) for flag, value in given if flag not in ("", "--")], named
 
 
 def picks(side: Snapshot, test_file: str) -> bool:

@@ -13,10 +13,12 @@ from freezegate.languages.python.folders import above
 from freezegate.languages.rust import manifest
 from freezegate.languages.rust.crates import crates_of
 from freezegate.languages.rust.manifest import TESTED, Package, listed, table, tables
+from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit, only
 
 CHECKS_AT_RUN_TIME = ("debug-assertions", "overflow-checks")
 TOOLS_OF_TESTS = ("pretty_assertions", "similar-asserts", "assert_matches", "rstest", "test-case", "std", "core")
+ON_A_MOD_LINE = r"not\([^;{]{0,500}\bmod \w+;"  # #[cfg(not(feature = "x"))] mod tests;
 # Keys of the settings files, each with all that is below it.
 HARMLESS_FOR_CARGO = r"""(?x) (term | net | http | registry | registries | doc | cargo-new | install | resolver
        | future-incompat-report | build\.(jobs|incremental|target-dir|build-dir|rustdocflags) | target\..*\.linker
@@ -93,12 +95,14 @@ def _features(side: Snapshot, package: Package) -> Terms:
 
 def _denied_features(side: Snapshot, package: Package) -> set[str]:
     """Those that stand after a `not` in some test's `cfg`."""
-    found = set()
-    for path in side.tree.search(["not(feature", "not(any(", "not(all("], ["*.rs"]):
-        if path.startswith(package.folder):
-            for test in side.tests_in(path).values():
-                said = test.written.partition("fn ")[0] + side.side("rust").surroundings(test)
-                found.update(re.findall(r'feature\s*=\s*"([^"]+)"', said.partition("not")[2]))
+    crates, found = crates_of(side.layout), set()
+    holding = side.tree.search(["not(feature", "not(any(", "not(all("], ["*.rs"])
+    denying = [path for path in holding if path.startswith(package.folder)]
+    for path in [path for path in denying if re.search(ON_A_MOD_LINE, side.tree.text(path))]:
+        denying += (module.path for module in crates.below(crates.home(path)) if "not" in str(module.marks))
+    for test in (test for path in denying for test in side.tests_in(path).values()):
+        said = test.written.partition("fn ")[0] + side.side("rust").surroundings(test)
+        found.update(re.findall(r'feature\s*=\s*"([^"]+)"', said.partition("not")[2]))
     return found
 
 
@@ -150,14 +154,12 @@ def _is_a_member(workspace: dict[str, Any], folder: str) -> bool:
 
 
 def command(runner: str, words: list[str]) -> Terms:
-    found, pending = NONE, words[::-1]
-    while pending:
-        word = pending.pop()
-        name, equals, value = word.lstrip("-").partition("=")
-        if not equals and name in WITH_A_VALUE and word.startswith("-") and pending:
-            value = pending.pop()
-        if word != "--" and not re.fullmatch(r"-j\d+", word):
-            found |= _of_a_flag(name, value) if word.startswith("-") else only("the names", [word])
+    found = NONE
+    for flag, value in flags_of(words, lambda flag, _: flag.lstrip("-") in WITH_A_VALUE):
+        if not flag:
+            found |= only("the names", [value])
+        elif not re.fullmatch(r"--|-j\d+", flag):
+            found |= _of_a_flag(flag.lstrip("-"), value)
     return found
 
 

@@ -53,5 +53,5 @@ class Entries:
         may_run_tests = False
         with suppress(Invalid):
             may_run_tests = bool(re.search(TEST_COMMAND, self._files.text(path)))
-        run = Run(UNREAD, (), "", exact(f"another text ({self._files.state(path)[7:15]})"))
+        run = Run(UNREAD, (), "", exact(f"another text ({self._files.short_id(path)})"))
         return Way(key, path, (run,) if may_run_tests else (), error=error)

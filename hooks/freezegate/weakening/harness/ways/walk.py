@@ -7,7 +7,7 @@ import re
 import shlex
 
 from freezegate.errors import Invalid
-from freezegate.weakening.harness import names, other_runners
+from freezegate.weakening.harness import names, runners
 from freezegate.weakening.harness.commands.run import PYTEST, Run
 from freezegate.weakening.harness.files import TOP, joined
 from freezegate.weakening.harness.recipes.books import Books
@@ -117,8 +117,8 @@ class Walk:
     def _start(self, word: str, rest: list[str], prefix: Prefix, scope: Scope) -> bool:
         name, kind = programs.name_of(word), self._kind(word, scope)
         path = joined(scope.folder, word) if kind else ""
-        other = other_runners.started(name, rest)
-        if other and (kind != "shell" or other_runners.RUNNERS[other[0]].goals):  # a build's wrapper is not read
+        other = runners.started(name, rest)
+        if other and (kind != "shell" or runners.RUNNERS[other[0]].goals):  # a build's wrapper is not read
             self._record(other[0], prefix.options + other[1], scope)
             return True
         own = effects.of_runner(path, self._files.text(path)) if kind == "python" else NONE

@@ -1,4 +1,4 @@
-"""What a change does to Rust tests outside their functions: to the product under test, to the run, to doc comments."""
+"""The rule for Rust that makes the product differ under test, or that lets a test end the whole run."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 
 from freezegate.change.change import Change
-from freezegate.change.finding import APPROVAL, Finding
+from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.languages.rust import marks, source
 from freezegate.languages.rust.crates import crates_of
-from freezegate.languages.rust.examples import examples_in
 from freezegate.languages.rust.paths import RUNNERS_VARIABLES, is_a_test
 from freezegate.languages.rust.source import Item
+from freezegate.weakening.harness.rules import asking
 
 DIFFERS, ENDS = "the product now asks whether it is under test", "a test can now end the whole run with success"
 STANDS_IN = "the product now uses another `{}` under test"
@@ -36,23 +36,7 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     before, after = ({path: _signs(side, path) for path in paths} for side in (change.base, change.head))
     for sign in sum(after.values(), Counter[Sign]()) - sum(before.values(), Counter[Sign]()):
         path = next(path for path in paths if after[path][sign] > before[path][sign])
-        yield Finding("detects-tests", APPROVAL, path, sign[0], change.undo(path), path)
-    if any(_may_lose_an_example(change, path) for path in paths):
-        from freezegate.weakening import rust_examples
-
-        yield from rust_examples.findings(change, paths)
-
-
-def _may_lose_an_example(change: Change, path: str) -> bool:
-    old, new = (examples_in(_text(side, path)) for side in (change.base, change.head))
-    return not set(old) <= set(new)
-
-
-def _text(side: Snapshot, path: str) -> str:
-    try:
-        return crates_of(side.layout).text(path)
-    except Invalid:
-        return ""
+        yield asking(change, "detects-tests", path, sign[0])
 
 
 def _signs(side: Snapshot, path: str) -> Counter[Sign]:
