@@ -1,9 +1,9 @@
-"""A file's text as entries, by its kind and its ending. Each format's reader is imported when a file needs it."""
+"""A file's text as entries, by its kind and its ending. The heavy readers are imported when a file needs them."""
 
 from __future__ import annotations
 
 from freezegate.errors import Invalid
-from freezegate.weakening.data import entries
+from freezegate.weakening.data import entries, features
 from freezegate.weakening.data.entries import Entry
 from freezegate.weakening.data.files import DOCTESTS, FEATURE, ROWS, SNAPSHOTS
 
@@ -26,8 +26,6 @@ def _read(text: str, path: str, kind: str) -> list[Entry] | None:
 
         return doctests.entries(text, path)
     if kind == FEATURE:
-        from freezegate.weakening.data import features
-
         return features.entries(text)
     if kind == SNAPSHOTS:
         return entries.snapshots(text)

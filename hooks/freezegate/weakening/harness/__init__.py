@@ -2,7 +2,7 @@
 
 `rules` holds one module for each kind of finding. The largest compares the `ways` in which two trees run their tests:
 `recipes` lowers each tool's file to shell text, `shell` follows that to the test `commands`, and each command is read
-as the tests that it picks and the `terms` on which it runs them.
+as the tests that it picks and the `terms` on which it runs them. `runners` knows those of other languages than Python.
 
 This module only picks the rules that a change could break, so that other changes import none of them.
 """

@@ -19,7 +19,7 @@ WITH_EXAMPLES = (".py", ".txt", ".rst", ".md")
 
 class Omissions:
     def __init__(self, change: Change) -> None:
-        self.change = change
+        self._change = change
         # Most runs of a project collect alike, and differ in their options.
         self._files: dict[object, set[str]] = {}
         self._examples: dict[str, list[str]] = {}
@@ -48,12 +48,12 @@ class Omissions:
 
     def _pickers(self, old: Picker, heirs: list[Picker]) -> Iterator[tuple[str, list[Picker]]]:
         """Each file that the old run picked, or each test where whole files do not tell, with the runs that pick it."""
-        base = self.change.base
+        base = self._change.base
         files = {new: self._files_of(new) for new in heirs}
-        fussier = [new for new in heirs if new.names_tests or not _takes_the_same_names(old, new)]
+        narrower = [new for new in heirs if new.names_tests or not _takes_the_same_names(old, new)]
         for path in sorted(self._files_of(old)):
             pickers = [new for new in heirs if path in files[new]]
-            if any(path in files[new] and not _takes_as_much_of(path, old, new) for new in fussier):
+            if any(path in files[new] and not _takes_as_much_of(path, old, new) for new in narrower):
                 for test in base.tests_in(path) or [path]:
                     # A class that pytest would not pick by its name is a TestCase.
                     is_unittest = not old.picks_name(test, is_unittest=False)
@@ -76,7 +76,7 @@ class Omissions:
             return []
         key = repr((old.doctests, old.collection.reach))
         if key not in self._examples:
-            tree = self.change.base.tree
+            tree = self._change.base.tree
             picked = [path for path in self._lasting if path.endswith(WITH_EXAMPLES) and old.picks_examples(path)]
             plain = [path for path in picked if (entry := tree.entry(path)) and entry.is_file]
             self._examples[key] = [path for path in plain if b">>>" in (tree.read(path) or b"")]
@@ -84,7 +84,7 @@ class Omissions:
 
     @cached_property
     def _lasting(self) -> list[str]:
-        change = self.change
+        change = self._change
         return [path for path in change.base.tree.files() if path not in change.paths or change.head.tree.entry(path)]
 
     def _implies(self, old: Picker, runs: tuple[Picker, ...]) -> bool:
@@ -96,8 +96,8 @@ class Omissions:
         # A marker that the patch introduces is on no test of the base. To put it on one is judged with that test.
         markers = {name for flag, name in atoms if flag == "-m"}
         spellings = {name: (f".{name}", f'"{name}"', f"'{name}'") for name in markers}  # mark.slow  add_marker("slow")
-        unknown = markers - code_of(self.change.base).naming(spellings)
-        introduced = code_of(self.change.head).naming({name: (f"mark.{name}",) for name in unknown})
+        unknown = markers - code_of(self._change.base).naming(spellings)
+        introduced = code_of(self._change.head).naming({name: (f"mark.{name}",) for name in unknown})
         free = [(flag, name) for flag, name in atoms if flag == "-k" or name not in introduced]
         if len(free) > MOST_NAMES:
             return False

@@ -71,7 +71,7 @@ class Tox:
 
     def _with_factors(self, words: list[str]) -> list[str]:
         wanted = [UNKNOWN.sub("*", factor) for word in words for factor in word.split("-")]
-        fits = {name: [bool(fnmatch.filter(name.split("-"), one)) for one in wanted] for name in self.names}
+        fits = {name: [fnmatch.filter(name.split("-"), one) for one in wanted] for name in self.names}
         names = [name for name in fits if all(fits[name])]
         if not names and "*" in "".join(wanted):  # a variable with several possible values
             return [name for name in fits if any(fits[name])]

@@ -37,9 +37,8 @@ def finding(change: Change, comparison: Comparison, folder: str, paths: list[str
     own = [path for path in paths if posixpath.dirname(path) == folder]
     for run in plain_runs(folder):
         readable = base.readings([run])
-        if readable and head.files.agrees(readable[0].answers):
-            continue
-        if not readable and not head.readings([run]):
+        is_as_before = head.files.agrees(readable[0].answers) if readable else not head.readings([run])
+        if is_as_before:
             continue
         old = readable[0] if readable else Reading(base.files, run, has_settings=False)
         if folder and old.is_pytest and not any(map(old.picker.picks_file, change.base.tree.files())):
