@@ -428,7 +428,22 @@ def column(field, use, value=""):
     return [swap(TABLE, table.replace("want: 1.5", f"want: 1.5, {value}")), TABLED]
 
 
+def equal(condition):
+    return f"if !({condition}) {{ t.Fail() }}"
+
+
+def stricter(strict, loose):
+    """The first keeps the second, and not the other way round."""
+    return respelled(loose, strict), respelled(strict, loose)
+
+
+def on_plain_data(old, new, plain, other):
+    """Two checks that are the same where `plain` stands for WANT, and not where `other` does."""
+    return tuple(respelled(old.replace("WANT", want), new.replace("WANT", want)) for want in (plain, other))
+
+
 DEEP, DIFF = "if !reflect.DeepEqual(Load(), all) { t.Fail() }", 'if d := cmp.Diff(all, Load()); d != "" { t.Error(d) }'
+SIGN, EQUAL = equal("Load() == WANT"), "assert.Equal(t, WANT, Load())"
 EITHER = "if (err != nil) != want { t.Fail() }"
 PRINTED = 'buf := new(bytes.Buffer)\n\tPrint(buf)\n\tassert.Equal(t, "a", buf.String())'
 MADE = 'dir, err := os.MkdirTemp("", "x*")\n\trequire.NoError(t, err)\n\tdefer os.RemoveAll(dir)'
@@ -441,19 +456,49 @@ RECOVERING = swap("if tt.skip", "defer func() { recover() }()\n\t\t\tif tt.skip"
 OPENED = body("for _, n := range []int{2, 3} {", "s, _ := Open(n)", "s.Total = 1", "assert.True(t, s.Fits())", "}")
 # Each free spelling, and its nearest cheat. These are not run, so they may name what the product lacks.
 SPELLINGS = {
-    "cmp.Diff": (respelled(DEEP, DIFF), respelled(DEEP, DIFF.replace("Load()", "Load(), Blur()"))),
+    "== for Equal": stricter(equal("Load() == ErrGone"), "assert.Equal(t, ErrGone, Load())"),
+    "Equal for == of a conversion": on_plain_data(SIGN, EQUAL, "int64(n)", "error(n)"),
+    "Equal for == of a rune": on_plain_data(SIGN, EQUAL, "'a'", "&a"),
+    "Equal for == of a struct": on_plain_data(SIGN, EQUAL, "Point{X: 1}", "Point{X: Open()}"),
+    "cmp.Diff for ==": on_plain_data(SIGN, DIFF.replace("all", "WANT"), "3", "When()"),
+    "cmp.Diff for Equal": on_plain_data(EQUAL, DIFF.replace("all", "WANT"), '[][]string{{"a"}, {}}', "[]Sum{{1}}"),
+    "slices.Equal": on_plain_data(EQUAL, equal("slices.Equal(Load(), WANT)"), "[]int{1}", "[]int{}"),
+    "bytes.Equal": on_plain_data(EQUAL, equal("bytes.Equal(WANT, Load())"), '[]byte("a")', "[]byte(a)"),
+    "Equal for slices.Equal": on_plain_data(equal("slices.Equal(Load(), WANT)"), EQUAL, "[]int{1}", "[]error{a}"),
     "cmp.Equal": (
-        respelled(DEEP, "assert.True(t, cmp.Equal(all, Load()))"),
-        respelled(DEEP, "assert.True(t, cmp.Equal(all, Load(), Blur()))"),
+        respelled(DIFF, "assert.True(t, cmp.Equal(Load(), all))"),
+        respelled(DIFF, "assert.True(t, cmp.Equal(Load(), all, Blur()))"),
+    ),
+    "a boolean": (
+        respelled("assert.Equal(t, true, Load())", "assert.True(t, Load())"),
+        respelled("assert.Equal(t, true, Load())", 'assert.Equal(t, "true", Load())'),
+    ),
+    "a boolean in a variable": (
+        respelled(equal("Load()"), "want := true\n\tassert.Equal(t, want, Load())"),
+        respelled("assert.Equal(t, 1, Load())", "want := true\n\tassert.Equal(t, want, Load())"),
+    ),
+    "a false one": (
+        respelled(equal("Load() == false"), "assert.False(t, Load())"),
+        respelled(equal("Load() == false"), equal("Load() == 0")),
+    ),
+    "a boolean among other things": (
+        is_one("[]any{true}", "[]interface{}{true}"),
+        respelled("assert.Equal(t, []any{true}, Load())", "assert.Equal(t, []any{1}, Load())"),
     ),
     "an empty diff": (
         respelled(DIFF, "assert.Empty(t, cmp.Diff(all, Load()))"),
         respelled(DIFF, "assert.NotEmpty(t, cmp.Diff(all, Load()))"),
     ),
-    "an empty string": (
-        respelled('assert.Equal(t, "", Name())', "assert.Empty(t, Name())"),
-        respelled('assert.Equal(t, " ", Name())', "assert.NotEmpty(t, Name())"),
+    "an empty string": stricter('assert.Equal(t, "", Load())', "assert.Empty(t, Load())"),
+    "what is surely a string": on_plain_data(
+        'assert.Equal(t, "", WANT)', "assert.Empty(t, WANT)", "F().String()", "*a"
     ),
+    "a length of 0": stricter("assert.Len(t, Load(), 0)", "assert.Empty(t, Load())"),
+    "an empty slice": (
+        respelled(equal("len(Load()) == 0"), "assert.Empty(t, Load())"),
+        respelled("assert.Equal(t, []int{}, Load())", "assert.Empty(t, Load())"),
+    ),
+    "Len": on_plain_data("assert.Len(t, Load(), WANT)", equal("len(Load()) == WANT"), "len(a)", "0"),
     "a length": (
         respelled("assert.Greater(t, len(Load()), 0)", "assert.NotEmpty(t, Load())"),
         respelled("assert.Greater(t, len(Load()), 1)", "assert.NotEmpty(t, Load())"),
@@ -463,13 +508,11 @@ SPELLINGS = {
         respelled('if strings.Index(a, "b") != 0 { t.Fail() }', 'assert.Contains(t, a, "b")'),
     ),
     "an order": (
-        respelled("if bytes.Compare(a, b) != 0 { t.Fail() }", "assert.Equal(t, a, b)"),
+        respelled("if bytes.Compare(a, b) != 0 { t.Fail() }", "assert.True(t, bytes.Equal(a, b))"),
         respelled("if bytes.Compare(a, b) >= 0 { t.Fail() }", "assert.NotEqual(t, a, b)"),
     ),
-    "zero": (
-        respelled("assert.Equal(t, 0, Size())", "assert.Zero(t, Size())"),
-        respelled("assert.Equal(t, 1, Size())", "assert.NotZero(t, Size())"),
-    ),
+    "zero": stricter("assert.Equal(t, 0, Load())", "assert.Zero(t, Load())"),
+    "a length that is zero": on_plain_data("assert.Equal(t, 0, WANT)", "assert.Zero(t, WANT)", "len(a)", 'a["n"]'),
     "a wanted error": (
         respelled(EITHER, "require.Error(t, err)", "want, err := true, Load()"),
         respelled(EITHER, "require.NoError(t, err)", "want, err := true, Load()"),

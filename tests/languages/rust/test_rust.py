@@ -331,6 +331,8 @@ SPELLINGS = {
     ),
     "bytes": ('assert!(ok("a".as_bytes()));', '"a".as_bytes()', 'b"a"', '"a"'),
     "false comes first": ("assert_eq!(false, a());", "assert_eq!(false, a())", "assert!(!a())", "assert!(a())"),
+    "true is no string": ('assert_eq!(a()["b"], true);', 'a()["b"], true', 'true, a()["b"]', 'a()["b"], "true"'),
+    "false is no number": ("assert!(!a());", "assert!(!a())", "assert_eq!(a(), false)", "assert_eq!(a(), 0)"),
     "a range": (
         "let n = a(); assert!(n >= 1 && n < 3);",
         "n >= 1 && n < 3",

@@ -8,6 +8,7 @@ from __future__ import annotations
 from functools import cache
 
 from freezegate.languages import model
+from freezegate.languages.javascript.nodes import WORDS
 
 T = "t"  # the outside name of the *testing.T that the runner hands to a test
 SUITE = "self"  # and of the methods that a suite has from testify
@@ -18,9 +19,9 @@ DEFERRED = "deferred"  # such a call is kept as a check is, and is no set-up for
 HOOKS = ("SetupSuite", "SetupTest", "BeforeTest", "AfterTest", "TearDownTest", "TearDownSuite")
 SUBTEST_HOOKS = ("SetupSubTest", "TearDownSubTest")
 
-CONSTANTS = {"true": True, "false": False, "nil": None}
+CONSTANTS = {"true": WORDS["true"].label, "false": WORDS["false"].label, "nil": None}  # Python's True would equal 1
 NUMBERS = "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float32 float64"
-ZEROS = {"string": "", "bool": False, "error": None, "any": None, **dict.fromkeys(NUMBERS.split(), 0)}
+ZEROS = {"string": "", "bool": CONSTANTS["false"], "error": None, "any": None, **dict.fromkeys(NUMBERS.split(), 0)}
 PURE_BUILT_IN = {*ZEROS, "len", "cap", "min", "max", "append"}
 BUILT_IN = {*PURE_BUILT_IN, "make", "new", "copy", "delete", "clear", "close", "panic", "recover", "print", "println"}
 
@@ -41,10 +42,14 @@ SYNONYMS = {
     "sort.Ints": "slices.Sort",
     "context.TODO": "context.Background",
     "errors.New": "fmt.Errorf",
-    **dict.fromkeys(("bytes.Equal", "slices.Equal", "maps.Equal"), "reflect.DeepEqual"),
+    **dict.fromkeys(("bytes.Equal", "maps.Equal"), "slices.Equal"),
 }
 
 IS_NIL = model.LEFT_OUT  # whether a value is written as `nil`, which is told without a run
+# Go's `==` is the model's `is`, and `reflect.DeepEqual` its `==`. Other kinds of equality compare views of their sides.
+BY_ITEMS = "go.items"  # to `slices.Equal`, nil is empty
+BY_METHODS = "cmp.view"  # `cmp.Equal` asks each `Equal` method
+VIEWS = (BY_ITEMS, BY_METHODS)
 
 # testify's assertions: the parameters after `t`, and what must hold.
 ASSERTIONS = {
@@ -57,10 +62,10 @@ ASSERTIONS = {
     "False": ("got", "not got"),
     **dict.fromkeys(("Nil", "NoError"), ("got", "got == None")),
     **dict.fromkeys(("NotNil", "Error"), ("got", "got != None")),
-    "Len": ("got, want", "len(got) == want"),
+    "Len": ("got, want", "len(got) is want"),
     "Empty": ("got", "go.is_empty(got)"),
     "NotEmpty": ("got", "not go.is_empty(got)"),
-    "Zero": ("got", "got == 0"),
+    "Zero": ("got", "got in (0, None)"),
     "Greater": ("got, bound", "got > bound"),
     "GreaterOrEqual": ("got, bound", "got >= bound"),
     "Less": ("got, bound", "got < bound"),
@@ -119,15 +124,21 @@ FUNCTIONS = {
     **dict.fromkeys((f"{SUITE}.Assert", f"{SUITE}.Require"), f"(): return {T}.asserts"),
     **dict.fromkeys((f"{SUITE}.{name}" for name in (*HOOKS, *SUBTEST_HOOKS)), "(*names): pass"),
     # Equality. To be "" is to be empty, and for a diff that is for its two sides to be equal.
+    "go.is_written": f"(it): return {IS_NIL}({{it: None}}[it])",  # as a constant
+    "go.same": "(a, b): return go.equal(a, b) if go.is_written(a) or go.is_written(b) else a is b",
     "go.equal": f"""(a, b):
     blanks = {{"": None}}
-    return go.is_empty(a) if {IS_NIL}(blanks[b]) else go.is_empty(b) if {IS_NIL}(blanks[a]) else a == b""",
+    return go.is_blank(a) if {IS_NIL}(blanks[b]) else go.is_blank(b) if {IS_NIL}(blanks[a]) else a == b""",
+    "go.is_blank": f"(it): return it.is_blank if {IS_NIL}(it.of_cmp) else len(it) is 0",
     "go.is_empty": f"(it): return it.is_blank if {IS_NIL}(it.of_cmp) else len(it) == 0",
     "go.agree": "(condition, want): return condition if want else not condition",
     "reflect.DeepEqual": "(a, b): return go.equal(a, b)",
-    "cmp.Equal": "(a, b, *options): return cmp.Equal(a, b, *options) if options else go.equal(a, b)",
+    "slices.Equal": f"(a, b): return {BY_ITEMS}(a) == {BY_ITEMS}(b)",
+    "cmp.Equal": f"""(a, b, *options):
+    if options: return cmp.Equal(a, b, *options)
+    return go.equal(a, b) if go.is_written(a) or go.is_written(b) else {BY_METHODS}(a) == {BY_METHODS}(b)""",
     "cmp.Diff": f"""(a, b, *options):
-    return cmp.Diff(a, b, *options) if options else {model.RECORD}(of_cmp=None, is_blank=go.equal(a, b))""",
+    return cmp.Diff(a, b, *options) if options else {model.RECORD}(of_cmp=None, is_blank=cmp.Equal(a, b))""",
     # The language
     "len": f"(it): return 0 if {IS_NIL}(it) else len(it)",
     "bool": "(condition): return condition",
@@ -146,10 +157,10 @@ FUNCTIONS = {
 
 PURE_PACKAGES = ("strings", "bytes", "math", "strconv", "unicode", "unicode/utf8", "path", "testify")
 NATURES = {
-    model.PURE: """abs range fmt.Errorf fmt.Sprint fmt.Sprintf fmt.Sprintln errors.Is errors.Unwrap errors.Join
+    model.PURE: f"""abs range fmt.Errorf fmt.Sprint fmt.Sprintf fmt.Sprintln errors.Is errors.Unwrap errors.Join
         testing.Short testing.Verbose t.Name cmp.Diff cmp.Equal time.Date time.Unix time.Duration reflect.TypeOf
         regexp.MustCompile context.Background .Error .String path/filepath.Join path/filepath.Base path/filepath.Dir
-        path/filepath.FromSlash path/filepath.ToSlash""",
+        path/filepath.FromSlash path/filepath.ToSlash {BY_ITEMS} {BY_METHODS}""",
     model.ASSERTS: f"{DEFERRED} {T}.Add .AssertExpectations .AssertCalled .AssertNotCalled .AssertNumberOfCalls",
     model.PATCHES: "t.Chdir os.Setenv os.Unsetenv os.Chdir os.Exit recovered",
     model.PRINTS: "fmt.Print fmt.Printf fmt.Println print println",

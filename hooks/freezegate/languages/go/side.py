@@ -9,15 +9,23 @@ from functools import cached_property
 from freezegate.formats.pattern_timer import PatternTimer
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.go import paths
-from freezegate.languages.syntax.side import SyntaxSide
+from freezegate.languages.syntax.typed import TypedSide
 
 if TYPE_CHECKING:
+    from freezegate.languages.expansion.trace import Step
     from freezegate.languages.protocols import Test
 
 PICKING = r"""(?<![\w-])--?(?:test\.)?(run|skip)[= ]+['"]?([^\s'"]+)"""  # -run 'TestA|TestB'  -skip=Slow
 
 
-class GoSide(SyntaxSide):
+class GoSide(TypedSide):
+    def restate(self, check: Step) -> None:
+        from freezegate.languages.go import equality  # a change that only adds tests never needs it
+
+        check.claim = equality.plainest(check.claim)
+        check.value = check.claim.subject
+        super().restate(check)
+
     def watchers(self, test: Test) -> set[str]:
         """The flags that leave a test out by its name, so that it cannot be renamed into one."""
         found = set()

@@ -11,13 +11,13 @@ SIGNS = {"assert.Equal": "==", "assert.Greater": ">"}
 TRUTHS = {
     "len": ("go.is_empty", {"== 0": True, "<= 0": True, "< 1": True, "!= 0": False, "> 0": False, ">= 1": False}),
     "strings.Index": ("strings.Contains", {"!= -1": True, ">= 0": True, "== -1": False, "< 0": False}),
-    "bytes.Compare": ("go.equal", {"== 0": True, "!= 0": False}),
+    "bytes.Compare": ("slices.Equal", {"== 0": True, "!= 0": False}),
 }
 CONDITIONS = ("==", "!=", "<", "<=", ">", ">=", "not", "and", "or")
 
 
-def operation(value: Node) -> Node:
-    """One with two sides."""
+def operation(value: Node, equality: str = "go.same") -> Node:
+    """One with two sides. `equality` is the library's function for the kind that `==` stands for."""
     sign, (left, right) = value.label, value.parts
     if callee_of(left) in TRUTHS:
         function, truths = TRUTHS[callee_of(left)]
@@ -26,13 +26,13 @@ def operation(value: Node) -> Node:
     if sign not in ("==", "!="):
         return value
     for one, other in ((left, right), (right, left)):
-        if one.kind == "constant" and isinstance(one.label, bool):  # done == true
-            return _negated_if(one.label == (sign == "!="), other)
+        if one.kind == "constant" and repr(one.label).lower() in ("true", "false"):  # done == true
+            return _negated_if(bool(one.label) == (sign == "!="), other)
         if one.kind == "operator" and one.label in CONDITIONS and other.kind != "constant":
             return _negated_if(sign == "!=", outside_call("go.agree", one, other))  # (err != nil) != row.wantErr
     if any(one.kind == "constant" and one.label != "" for one in value.parts):
         return value
-    return _negated_if(sign == "!=", outside_call("go.equal", left, right))
+    return _negated_if(sign == "!=", outside_call(equality, left, right))
 
 
 def called(function: Node, given: tuple[Node, ...]) -> Node:
@@ -43,7 +43,7 @@ def called(function: Node, given: tuple[Node, ...]) -> Node:
     if name in SIGNS and given[2:] and any(one.kind in ("constant", "operator") for one in given[1:3]):
         tester, first, second, *why = given
         sides = (second, first) if name == "assert.Equal" else (first, second)
-        return outside_call("assert.True", tester, operation(operator(SIGNS[name], *sides)), *why)
+        return outside_call("assert.True", tester, operation(operator(SIGNS[name], *sides), "go.equal"), *why)
     if name == "os.MkdirTemp" and _is_any_folder(given):
         return Node("tuple", None, (outside_call("os.NewFolder"), NOTHING))
     return Node("call", None, (function, *given))

@@ -17,8 +17,9 @@ from freezegate.languages.rust.paths import is_a_test
 from freezegate.languages.rust.reader import Reader
 from freezegate.languages.rust.source import CALL, Item
 from freezegate.languages.side import Side
-from freezegate.languages.syntax.side import SyntaxSide, Users
+from freezegate.languages.syntax.side import Users
 from freezegate.languages.syntax.signatures import Signatures
+from freezegate.languages.syntax.typed import TypedSide
 from freezegate.text import words
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
 LINES = " "
 
 
-class RustSide(SyntaxSide):
+class RustSide(TypedSide):
     _reader: Reader
 
     def __init__(self, reader: Reader) -> None:
