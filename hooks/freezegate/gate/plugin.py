@@ -10,7 +10,6 @@ import pytest
 from freezegate.gate import narrowing, pytest_coverage
 from freezegate.gate.pytest_ids import IdWriter
 from freezegate.gate.pytest_narrowing import Narrowed
-from freezegate.gate.pytest_notes import Notes
 
 POLICY = ".freezegate.yaml"
 NAME = "freezegate-lanes"
@@ -45,6 +44,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
         config.pluginmanager.register(Lanes(config, top), NAME)
         if getattr(config.option, "xmlpath", None) and not hasattr(config, "workerinput"):
+            from freezegate.gate.pytest_notes import Notes  # which loads the reader of reports
+
             config.pluginmanager.register(Notes())
         if _is_narrowed():
             config.pluginmanager.register(Narrowed(top))
