@@ -20,7 +20,7 @@ def borrowers(change: Change) -> list[str]:
             words |= _words_for(change, path)
     found: list[str] = []
     while words:  # a class that inherits the test passes it on
-        holding = head.tree.search(words, head.layout.globs)
+        holding = head.tree.search(words, ["*.py"])
         paths = [path for path in holding if path not in found and head.layout.is_test_side(path)]
         found += paths
         words = {word for path in paths for word in _words_for(change, path)}

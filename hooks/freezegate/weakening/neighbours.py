@@ -8,6 +8,7 @@ from itertools import islice
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
+from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.claims import Claim
 from freezegate.languages.expansion.values import shapes_within
 from freezegate.text import words
@@ -48,7 +49,7 @@ class Neighbours:
 
     def with_the_words_of(self, claim: Claim, old: Test) -> list[str]:
         """Those that have all that the old test wrote for this claim, but for what a new helper may hold."""
-        labels = (str(value.label) for value in shapes_within(claim[1:]).values())
+        labels = map(shown.label_of, shapes_within(claim[1:]).values())
         said = words(" ".join(labels)) & words(old.written)
         wanted = said - self._new_words or said
         rarest = min((self._by_word.get(word, []) for word in sorted(wanted)), key=len, default=[])

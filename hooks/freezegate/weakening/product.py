@@ -69,13 +69,14 @@ class Product:
         """A line that starts as a lost one did, but for this word. What follows a bracket may have changed too."""
         before = _lines(self._old_text(path))
         after = _lines(self._new_text(path)) if self._head.entry(path) else self._lines_of_new_files
+        lost, gained = before - after, after - before
         found = set()
-        for line in before - after:
+        for line in (line for line in lost if word in line):
             opening = line.partition("(")[0]
             pieces = re.split(rf"\b{re.escape(word)}\b", opening if word in opening else line[:LONGEST_LINE])
             if len(pieces) > 1:
                 pattern = re.compile(r"(\w+)".join(map(re.escape, pieces)))
-                found |= _matches(pattern, after - before) - _matches(pattern, before - after)
+                found |= _matches(pattern, gained) - _matches(pattern, lost)
         return found
 
     def _with_a_changed_heading(self, name: str) -> list[str]:
@@ -106,7 +107,8 @@ class Product:
         for path in self._paths:
             if before := self._old_text(path):
                 after = self._new_text(path)
-                found[path] = Edit("\n".join(_lines(before) - _lines(after)), set(self._after.defined_in(after)))
+                lost = _lines(before).difference(after.split("\n"))
+                found[path] = Edit("\n".join(lost), set(self._after.defined_in(after)))
         return found
 
 

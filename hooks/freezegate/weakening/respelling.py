@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from freezegate.hints import NamedTuple
 from freezegate.languages.expansion.calls import Heading
@@ -127,4 +128,6 @@ def _is_dotted(value: Value) -> bool:
 
 
 def _roots(steps: Iterable[Step]) -> Iterator[Value]:
-    return (value for step in steps for group in (step.claim[1:], step.guards, *step.mutes) for value in group)
+    """Steps share most of their conditions."""
+    groups = dict.fromkeys(group for step in steps for group in (step.claim[1:], step.guards, *step.mutes))
+    return chain.from_iterable(groups)

@@ -255,8 +255,6 @@ def test_the_test_side_is_told_from_the_product(empty, where):
     }
     layout = Snapshot(trees[where]()).layout
     assert set(filter(layout.is_test_side, TEST_SIDE | PRODUCT)) == set(TEST_SIDE)
-    if where != "disk":
-        assert set(layout.tree.search(["import"], layout.globs)) >= {k for k, v in TEST_SIDE.items() if "import" in v}
 
 
 def test_an_import_follows_pythonpath(empty):

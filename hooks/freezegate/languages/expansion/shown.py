@@ -30,6 +30,11 @@ def value(one: Value, other: Value | None = None) -> str:
     return _Writer(_only_in([one], [other]) if other else {one.shape}).text(one)
 
 
+def label_of(one: Value) -> str:
+    """As it is usually written. A number's own label is in hexadecimal, which has no limit of length."""
+    return str(one.held if type(one.held) is int and one.held.bit_length() < 999 else one.label)
+
+
 def lines(old: str, new: str) -> tuple[str, str]:
     """Both within the width, and each around the place where they start to differ."""
     shorter = min(len(old), len(new))
@@ -55,7 +60,7 @@ class _Writer:
         kind, label = one.kind, one.label
         self._left -= 1
         if kind == "constant":
-            return str(one.held) if type(one.held) is int and one.held.bit_length() < 999 else str(label)
+            return label_of(one)
         if one.name and one.shape not in self._differing:
             return one.name
         if not one.parts and kind not in BRACKETS:

@@ -185,6 +185,8 @@ class _Collector:
 
     def _is_a_fixture(self, function: Function) -> bool:
         """A marker may have any name, and so may a file's alias for one: only the built-in `property` is bare."""
+        if not function.decorators:
+            return False
         names = (name for name in self._decorators(function) if ".mark." not in name and not name.endswith(".property"))
         return any(name.rpartition(".")[2] in NO_TESTS for name in names)
 

@@ -11,8 +11,8 @@ from functools import cache, lru_cache
 
 from freezegate.errors import Invalid
 from freezegate.languages import model
-from freezegate.languages.python import library
 from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
 from freezegate.languages.python.signatures import Signatures
 
@@ -75,7 +75,7 @@ def _places(nodes: list[ast.AST]) -> Iterator[str]:
 def _altered_by(node: ast.AST) -> str:
     """`cart` of `cart.items[0] = 1` and of `cart.items.clear()`."""
     match node:
-        case ast.Call(ast.Attribute(owner, method)) if library.nature(f".{method}") in (model.ALTERS, model.TAKES):
+        case ast.Call(ast.Attribute(owner, method)) if nature(f".{method}") in (model.ALTERS, model.TAKES):
             pass
         case ast.Attribute(owner, _, ast.Store() | ast.Del()) | ast.Subscript(owner, _, ast.Store() | ast.Del()):
             pass

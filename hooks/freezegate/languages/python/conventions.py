@@ -64,3 +64,10 @@ TEST_FILE = r"""(?x)(?:^|/)(?:
     | tests/[^/]+\.rs                                                   # tests/cart.rs
     | [^/]+\.(?:bats|robot)                                             # cart.bats
 )$"""
+
+
+def is_see_through(decorator: str) -> bool:
+    """Whether it leaves a function as it is for a caller of the test side, as `pytest.mark.slow` does."""
+    if decorator in ("staticmethod", "classmethod", "abc.abstractmethod", "property") or decorator.endswith("fixture"):
+        return True
+    return decorator.startswith("pytest.mark.") or decorator.rpartition(".")[0] in ("typing", "typing_extensions")

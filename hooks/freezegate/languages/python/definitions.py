@@ -11,8 +11,8 @@ from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN, 
 from freezegate.languages.python.fixtures import CONFTEST, Fixtures
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
-from freezegate.languages.python.parts import Parts, heading_of, is_fixture, is_test
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.survey import heading_of, is_fixture, is_test, statements
 
 FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *FILE_SET_UP, *FILE_TEARDOWN, *TAKES_OVER}
 STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
@@ -24,15 +24,14 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
     is_conftest = module.path.endswith(CONFTEST)
     everywhere = [*module.star_imports] if not is_conftest else []
     lines: dict[str, int] = {}
-    for line, part in Parts(module).besides_imports(module.top):
-        for name in part.names:
+    for node, names, text, acts, effects in statements(module, module.top):
+        for name in names:
             if name in lines and not isinstance(module.top.names.get(name), Function):
-                found[name] += module.source.lines[lines[name] : line]  # these meet the earlier value
-            found.setdefault(name, []).append(part.text)
-            lines[name] = line
-        is_implied = not FOR_THE_FILE.isdisjoint(part.names)
-        if (part.acts or is_implied) and not is_conftest:
-            everywhere.append(part.text)
+                found[name] += module.source.lines[lines[name] : node.lineno]  # these meet the earlier value
+            found.setdefault(name, []).append(text)
+            lines[name] = node.lineno
+        if not is_conftest:
+            everywhere += [text, *effects] if acts or not FOR_THE_FILE.isdisjoint(names) else effects
     for name, origin in module.rebound_imports:
         found.setdefault(name, []).append(origin)
     plugins = fixtures.plugins(module) if is_conftest else []

@@ -12,8 +12,8 @@ from freezegate.languages.python.collect import Test
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.module import Module, is_off
 from freezegate.languages.python.modules import Modules
-from freezegate.languages.python.parts import is_fixture
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.survey import is_fixture
 
 CONFTEST = "conftest.py"
 

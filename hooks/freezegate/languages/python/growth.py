@@ -6,8 +6,8 @@ import re
 from collections import Counter
 
 from freezegate.languages import model
-from freezegate.languages.python import library
 from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import is_python, long_strings
 from freezegate.text import words
@@ -54,7 +54,7 @@ def _are_plain_assertions(lines: list[str], indent: str, old: Function, new: Fun
     for line in lines:
         if not line.startswith((indent + "assert ", indent + " ", indent + ")")):
             return False
-    if any(library.nature(callee) != model.PURE for callee in re.findall(r"([\w.]*)\(", code) if callee):
+    if any(nature(callee) != model.PURE for callee in re.findall(r"([\w.]*)\(", code) if callee):
         return False  # it may be one of the product's commands, or a counter that an old check asks too
     if any(sign in code for sign in MAY_DO_MORE) or _acts(words(code)):
         return False
@@ -67,4 +67,4 @@ def _are_plain_assertions(lines: list[str], indent: str, old: Function, new: Fun
 
 
 def _acts(names: set[str]) -> bool:
-    return any(library.nature(name) in ACTING for name in names)
+    return any(nature(name) in ACTING for name in names)

@@ -159,7 +159,7 @@ class Hooks:
         if not isinstance(word, str) or not word.isidentifier():
             return False
         layout = self._base.layout
-        holders = [*layout.tree.search([word], layout.globs), *(path for path in layout.tree.files() if word in path)]
+        holders = [*layout.tree.search([word], ["*.py"]), *(path for path in layout.tree.files() if word in path)]
         return not any(map(layout.is_test_side, holders))
 
     def _is_harmless(self, value: Value) -> bool:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from functools import cached_property
 
 from freezegate.git.tree import Tree
 from freezegate.languages.python import conventions as usual
@@ -35,11 +34,6 @@ class Layout(Runners):
         """Whether a file is named as tests are, in any language, and yet no test is read from it."""
         has_a_word = "est" in path or "spec" in path or ".cy." in path or path.endswith((".bats", ".robot"))
         return has_a_word and bool(re.search(usual.TEST_FILE, path)) and not self.holds_tests(path)
-
-    @cached_property
-    def globs(self) -> list[str]:
-        """Pathspecs that cover the test side's Python files. A helper beside a flat test file can have any name."""
-        return ["*.py"]
 
     def import_roots(self, folder: str) -> list[str]:
         """Where an absolute import in this folder may lead, nearest first. Each is empty or ends in a slash."""

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 
 from freezegate.languages import model
-from freezegate.languages.python import library
 from freezegate.languages.python.definitions import STEP
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.module import Module, imported
-from freezegate.languages.python.parts import is_named_again
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
+from freezegate.languages.python.survey import is_named_again
 from freezegate.text import words
 
 SHARED = ("pytest", "_pytest", "unittest", "hypothesis", "builtins", "sys.modules", "os.environ")  # with every test
@@ -121,12 +121,12 @@ class _Code:
             case ast.Global(names):
                 return any(name in self._imports and name in self._stored_names() for name in names)
             case ast.Call(ast.Attribute(ast.Call(patch), "start")):
-                return library.nature(self._dotted(patch)) == model.PATCHES
+                return nature(self._dotted(patch)) == model.PATCHES
             case ast.Call(ast.Name("setattr" | "delattr"), [owner, *_]):
                 return self._is_shared(owner)
             case ast.Call(callee) if self._runs_once:
                 name = self._dotted(callee)
-                return library.nature(name) == model.ALTERS and not _only_registers(name) and self._is_shared(callee)
+                return nature(name) == model.ALTERS and not _only_registers(name) and self._is_shared(callee)
             case ast.Expr(ast.Call(callee)):
                 return _is_called_once(ast.unparse(callee), self._module) and self._sets_state(callee)
         return False
@@ -134,7 +134,7 @@ class _Code:
     def _sets_state(self, callee: ast.expr) -> bool:
         """`CASES.clear()` or `os.environ.update(...)` in a function, or one of the product's commands."""
         if isinstance(callee, ast.Attribute) and self._is_a_table(callee.value):
-            return not self._runs_once and library.nature(f".{callee.attr}") in (model.ALTERS, model.TAKES)
+            return not self._runs_once and nature(f".{callee.attr}") in (model.ALTERS, model.TAKES)
         name = self._dotted(callee)
         if not name or _only_registers(name) or not self._modules.locate(self._module.path, name):
             return False
@@ -211,6 +211,6 @@ def _over_a_step(edited: list[Function], before: Module | None, base: Python) ->
     for step in (one for one in steps if one.decorators not in had):
         nodes = (node for one in step.stub.decorator_list for node in ast.walk(one))
         texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and " " in str(node.value)]
-        if base.layout.tree.search(texts[:1], [*base.layout.globs, "*.feature"]):
+        if base.layout.tree.search(texts[:1], ["*.py", "*.feature"]):
             return step.decorators.strip()
     return None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from functools import cache
 
 from freezegate.languages import model
@@ -63,30 +62,6 @@ FUNCTIONS = {
     "unittest.skipIf": "(condition, reason): return pytest.mark.skipif(condition)",
     "unittest.skipUnless": "(condition, reason): return pytest.mark.skipif(not condition)",
 }
-PURE = {
-    *("abs", "all", "any", "bool", "bytes", "callable", "chr", "dict", "dir", "enumerate", "float", "frozenset"),
-    *("getattr", "hasattr", "hash", "id", "int", "isinstance", "issubclass", "len", "list", "max", "min", "ord"),
-    *("range", "repr", "reversed", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip"),
-    *("itertools.product", "itertools.chain", "logging.getLogger", "os.path.join", "pytest.param", "textwrap.dedent"),
-    *("re.escape", "re.search", "re.match", "re.compile"),
-    *("__missing__", "__import__", model.NEAR, model.PLAIN_BLOCK, model.RECORD, model.VALUES, model.PAIRS),
-}
-# By the last part of a name. Each pattern ends with examples.
-NATURES = {
-    model.ASSERTS: r"_*assert.*|.*match_lines|(\w+_)?_*(raises|warns)\w*|deprecated_call",  # assert_called, __raises__
-    model.PATCHES: (  # setenv
-        r"(set|del)(attr|env|item)|patch|exec|eval|globals|_?exit|chdir|reload|add_?marker|applymarker"
-    ),
-    model.MAKES: r"_?[A-Z]\w*[a-z]\w*",  # Cart
-    model.COUNTS_OUT: r"iter",
-    model.TAKES: r"pop(left|item)?|next|setdefault",  # popleft
-    model.ALTERS: (  # append, set_rate, disable_checks
-        r"add|append|appendleft|clear|create|delete|discard|extend|insert|push|put|remove|reverse|save|sort|start"
-        r"|__(setitem|delitem|setattr|ior|iadd)__"
-        r"|update|write\w*|(set|reset|enable|disable|register|unregister|configure|override)(_\w+)?"
-    ),
-}
-ANY_NATURE = "|".join(f"(?P<{nature}>{pattern})" for nature, pattern in NATURES.items())
 
 
 def function(name: str) -> model.Function | None:
@@ -103,17 +78,3 @@ def written(name: str, text: str) -> model.Function:
         return parsed
 
     return model.Function(name, lazily(None, node, ""))
-
-
-@cache
-def nature(name: str) -> str:
-    if name in PURE or name.startswith("pytest.mark."):
-        return model.PURE
-    if name in ("map", "filter"):
-        return model.COUNTS_OUT
-    if name in ("print", "pprint.pprint"):
-        return model.PRINTS
-    if name.startswith(("monkeypatch.", "unittest.mock.patch", "mocker.patch")):
-        return model.PATCHES
-    found = re.fullmatch(ANY_NATURE, name.rpartition(".")[2])
-    return (found and found.lastgroup) or ""

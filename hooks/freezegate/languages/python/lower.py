@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from freezegate.languages import model
 from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Parameter, Part, bind, block, call, do, operator
+from freezegate.languages.python.conventions import is_see_through
 from freezegate.languages.python.lower_expressions import SIGNS, ExpressionLowering
 from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.module import Module, imported, place_of
 from freezegate.languages.python.source import Def
 
-# Decorators that leave a function as it is for a caller of the test side: `pytest.mark.slow`, `pytest.fixture`.
-SEE_THROUGH = re.compile(r"pytest\.mark\..*|.*fixture|(static|class|abc\.abstract)method|property|typing\w*\.\w+")
 FAILS = ("pytest.fail", "self.fail", "AssertionError")
 ANY_FAILURE = ("AssertionError", "Exception", "BaseException")
 
@@ -182,15 +180,9 @@ class Lowering(ExpressionLowering):
             return loop
         return block(loop, Node("branch", None, (self.opaque(node.test), self.block(node.orelse), EMPTY)))
 
-    def is_never(self, test: ast.expr) -> bool:
-        """A condition that does not hold under a runner."""
-        if isinstance(test, ast.Compare) and getattr(test.left, "id", "") == "__name__":
-            return ast.unparse(test) == "__name__ == '__main__'"
-        return self.dotted(test) == "typing.TYPE_CHECKING"
-
     def _if(self, node: ast.If) -> Node:
         test = node.test
-        if self.is_never(test):
+        if self.module and self.module.is_never(test):
             return self.block(node.orelse)
         if len(node.body) == 1 and self._fails(node.body[0]) and isinstance(node.body[0], ast.Raise):
             claim = Node("check", None, (operator("not", self.expression(test)), self.expression(node.body[0].exc)))
@@ -260,7 +252,7 @@ class Lowering(ExpressionLowering):
         if isinstance(node, ast.ClassDef) and self._outlined and (record := self._record(node)):
             return self._bind(node.name, record)
         value = self._outlined(node) if self._outlined else None
-        decorators = [one for one in node.decorator_list if not SEE_THROUGH.fullmatch(self.dotted(one))]
+        decorators = [one for one in node.decorator_list if not is_see_through(self.dotted(one))]
         if isinstance(node, ast.ClassDef):
             bases = self.all([self._untyped(base) for base in node.bases if self.dotted(base) != "object"])
             bases += tuple(Node("keyword", one.arg, (self.expression(one.value),)) for one in node.keywords)

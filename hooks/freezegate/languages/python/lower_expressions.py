@@ -23,6 +23,7 @@ CONTAINERS: dict[type, str] = {
     **{ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"},
     **{ast.ListComp: "list", ast.GeneratorExp: "tuple", ast.SetComp: "set", ast.DictComp: "dict"},
 }
+RESPELLED = {"super", "str", "encode", *CONTAINERS.values()}
 
 
 class ExpressionLowering(ABC):
@@ -121,19 +122,28 @@ class ExpressionLowering(ABC):
         return Node("tuple", None, self.all([key, value])) if key else Node("spread", "**", (self.expression(value),))
 
     def _call(self, node: ast.Call) -> Node:
-        name = node.func.id if type(node.func) is ast.Name else ""
-        if name == "super" and [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"]):
-            return call(name)
-        if (text := strings.constant(node)) is not None and not self._is_rebound(name):
-            return Node("constant", text)
-        if name in ("dict", "list", "set", "tuple") and (written := self._written_out(name, node)):
-            return written
-        given = self._patch_by_name(node) or [self.expression(node.func), *self.all(node.args)]
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        if name in RESPELLED and (plain := self._respelled(name, node)):
+            return plain
+        given = self._patch_by_name(node) if name in ("object", "setattr") else None
+        given = given or [self.expression(node.func), *self.all(node.args)]
         for one in node.keywords:
-            if (name, one.arg) == ("zip", "strict"):
-                continue
-            given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
+            if one.arg != "strict" or getattr(node.func, "id", "") != "zip":
+                given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
         return Node("call", None, tuple(given))
+
+    def _respelled(self, name: str, node: ast.Call) -> Node | None:
+        """A call that is a longer way to write something."""
+        is_a_builtin = isinstance(node.func, ast.Name)
+        if is_a_builtin and self._is_rebound(name):
+            return None
+        if (text := strings.constant(node)) is not None:
+            return Node("constant", text)
+        if not is_a_builtin:
+            return None
+        if name == "super":
+            return call(name) if [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"]) else None
+        return self._written_out(name, node) if name in CONTAINERS.values() else None
 
     def _patch_by_name(self, node: ast.Call) -> list[Node] | None:
         """`patch.object(shop, "rate")` is `patch("shop.rate")`, and monkeypatch's `setattr` has both forms too."""
@@ -149,8 +159,6 @@ class ExpressionLowering(ABC):
 
     def _written_out(self, name: str, node: ast.Call) -> Node | None:
         """`dict(a=1)` is `{"a": 1}`, and `set([1])` is `{1}`."""
-        if self._is_rebound(name):
-            return None
         if name == "dict" and not node.args:
             entries = (self._entry(ast.Constant(one.arg) if one.arg else None, one.value) for one in node.keywords)
             return Node("dict", None, tuple(entries))

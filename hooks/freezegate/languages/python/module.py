@@ -46,6 +46,12 @@ class Module:
                 break
         return ".".join(reversed(parts))
 
+    def is_never(self, condition: ast.expr) -> bool:
+        """Whether it is one that does not hold under a runner."""
+        if isinstance(condition, ast.Compare) and getattr(condition.left, "id", "") == "__name__":
+            return ast.unparse(condition) == "__name__ == '__main__'"
+        return self.dotted(condition) == "typing.TYPE_CHECKING"
+
     def parse_what_differs(self, other: Module | None) -> None:
         """Raises Invalid if a function that `other` does not have cannot be parsed."""
         if self._is_sound:
@@ -146,6 +152,6 @@ def _wraps(current: object, name: str, value: ast.expr) -> bool:
     if isinstance(current, Function) and isinstance(value, ast.Call):
         first = value.args[0] if value.args else None
         if isinstance(first, ast.Name) and first.id == name:
-            current.stub.decorator_list.insert(0, value.func)
+            current.decorate(value.func)
             return True
     return False

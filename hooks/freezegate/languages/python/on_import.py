@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
 
 from freezegate.languages import model
-from freezegate.languages.python import library
 from freezegate.languages.python.module import Module
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
 from freezegate.languages.python.source import Def
 
@@ -16,19 +15,19 @@ NAMESPACES = ("globals", "vars", "locals", "sys.modules")
 PLAIN_HEADING = r"[^(]*\([^()#'\"]*\)[^(#'\"\n]*:\n"  # def test_total(cart, count=2) -> None:
 
 
-def effects(statement: ast.stmt, module: Module) -> Iterator[ast.expr]:
+def effects(statement: ast.stmt, module: Module) -> list[str]:
     """The expressions inside it that bind or alter something of the file's."""
-    if not _may_have_one(statement, module):
-        return
-    pending: list[tuple[ast.AST, bool]] = [(statement, False)]
+    found = []
+    pending: list[tuple[ast.AST, bool]] = [(statement, False)] if _may_have_one(statement, module) else []
     while pending:
         node, in_a_class = pending.pop()
         if isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Call) and _alters(node, module)):
-            yield node
+            found.append(ast.unparse(node))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and not in_a_class:
             pending += ((part, False) for part in ast.iter_child_nodes(node.value))  # the call is a part by itself
         else:
             pending += ((part, in_a_class or isinstance(node, ast.ClassDef)) for part in _run_now(node, module))
+    return found
 
 
 def _run_now(node: ast.AST, module: Module) -> list[ast.AST]:
@@ -78,7 +77,7 @@ def _alters(call: ast.Call, module: Module) -> bool:
 
 
 def _is_a_change(method: str) -> bool:
-    return library.nature(f".{method}") in (model.ALTERS, model.TAKES, model.PATCHES)
+    return nature(f".{method}") in (model.ALTERS, model.TAKES, model.PATCHES)
 
 
 def _sets_globals(name: str, module: Module) -> bool:

@@ -12,6 +12,7 @@ from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.python import library
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.parts import Parts
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import Source
@@ -24,7 +25,7 @@ class Reader:
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.library = library.function
-        self.nature = library.nature
+        self.nature = nature
         self.parts = lru_cache(maxsize=FILES_KEPT)(self._parts)
         self._homes: dict[tuple[str, str], tuple[str, list[str]] | str] = {}
 

@@ -20,9 +20,9 @@ from freezegate.languages.python.marks import Marks, Row
 from freezegate.languages.python.module import place_of
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.one_run import OneRun, Plan
-from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.reader import Reader
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.survey import heading_of
 
 PLAIN_BASES = {"object", "abc.ABC", "typing.Generic", "unittest.TestCase", "unittest.case.TestCase"}
 

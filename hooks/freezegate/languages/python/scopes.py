@@ -21,13 +21,12 @@ class Function:
         self.name = stub.name
         self.guards = guards
         self.text = self.source.text_of(stub)
+        self.decorators = "".join(map(self.source.lines_of, stub.decorator_list))
 
-    @property
-    def decorators(self) -> str:
-        if not self.stub.decorator_list:
-            return ""
-        places = (slice(mark.lineno - 1, mark.end_lineno) for mark in self.stub.decorator_list)
-        return "".join(line + "\n" for place in places for line in self.source.lines[place])
+    def decorate(self, decorator: ast.expr) -> None:
+        """Put one more above the others."""
+        self.stub.decorator_list.insert(0, decorator)
+        self.decorators = self.source.lines_of(decorator) + self.decorators
 
     @property
     def written(self) -> str:

@@ -10,8 +10,8 @@ from freezegate import limits
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.python.modules import Modules
-from freezegate.languages.python.parts import heading_of
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.survey import heading_of
 
 if TYPE_CHECKING:
     from freezegate.languages.protocols import Parameters

@@ -81,6 +81,9 @@ class Source:
         """Those of the outline, which keeps the file's numbering."""
         return self._outlined.split("\n")
 
+    def lines_of(self, node: ast.expr) -> str:
+        return "\n".join(self.lines[node.lineno - 1 : node.end_lineno]) + "\n"
+
     def text_of(self, stub: Def) -> str:
         """A function's source from `def` on."""
         if stub.lineno not in self._bodies:
@@ -120,7 +123,7 @@ class Source:
                 line += text.count("\n", position, start + 1)
                 breaks = text.count("\n", start + 1, end)
                 self._bodies[line] = sys.intern(text[start + 1 : end].rstrip())  # most are the same on both sides
-                kept += [text[position:start], f"\n{piece[1]}def {piece[2]}():0", "\n" * breaks]
+                kept += [text[position:start], f"\n{piece[1]}def {piece[2]}():pass", "\n" * breaks]
                 position, line = end, line + breaks
         return "".join([*kept, text[position:]])[1:]
 

@@ -64,7 +64,7 @@ class Users:
         return bool(set(self._layout.tree.search([_stem(path)], ["*.py"])) - {path}) or self.name_it(path)
 
     def _holding(self, names: set[str]) -> list[str]:
-        return list(filter(self._layout.is_test_side, self._layout.tree.search(names, self._layout.globs)))
+        return list(filter(self._layout.is_test_side, self._layout.tree.search(names, ["*.py"])))
 
     def _imported_by(self, file: str) -> set[Link]:
         if file not in self._imports:

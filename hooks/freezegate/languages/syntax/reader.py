@@ -10,6 +10,7 @@ from freezegate.hints import NamedTuple
 from freezegate.languages import model
 from freezegate.languages.layout import Layout
 from freezegate.languages.model import Node, Scope
+from freezegate.languages.python import natures
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.trees import Syntax
 from freezegate.text import digest
@@ -108,11 +109,7 @@ class Reader(ABC):
 
     def nature(self, name: str) -> str:
         """The model's own functions, such as `__record__`, are the same in every language."""
-        if not name.startswith("__"):
-            return self.nature_of(name)
-        from freezegate.languages.python import library  # heavy, and only an expansion needs it
-
-        return library.nature(name)
+        return natures.nature(name) if name.startswith("__") else self.nature_of(name)
 
     def library(self, name: str) -> model.Function | None:
         text = self.library_text(name)

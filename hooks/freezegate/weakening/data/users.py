@@ -82,7 +82,7 @@ class Users:
         """The other files of the test side that hold any of the words."""
         layout = self._snapshot.layout
         if words not in self._answers and len(self._answers) <= MOST_SEARCHES:
-            self._answers[words] = self._snapshot.tree.search(words, [*layout.globs, *OTHER_TESTS])
+            self._answers[words] = self._snapshot.tree.search(words, ["*.py", *OTHER_TESTS])
         for other in self._answers.get(words, ()):
             if other != path and (
                 layout.is_test_side(other) or layout.holds_tests(other) or layout.looks_like_tests(other)
@@ -109,7 +109,7 @@ def held_strictly(change: Change, paths: Collection[str]) -> set[str]:
 
     stems = {path: posixpath.splitext(posixpath.basename(path))[0] for path in paths}
     named = set()
-    for file in filter(is_strict, base.tree.search(set(stems.values()), [*base.layout.globs, *OTHER_TESTS])):
+    for file in filter(is_strict, base.tree.search(set(stems.values()), ["*.py", *OTHER_TESTS])):
         named.update(re.findall(NAMED, files.content(base, file)))
     held = {path for path, stem in stems.items() if stem in named or posixpath.basename(path) in named}
     return held | {path for path in paths if any(map(is_strict, _namesakes(path)))}
