@@ -17,7 +17,7 @@ from freezegate.languages.python.parts import Parts
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import Source
 
-FILES_KEPT = 24  # in their lowered form, which is far larger than their text
+FILES_KEPT = 8  # in their lowered form, which is far larger than their text
 OLDER_NAMES = {"mock": "unittest.mock", "unittest2": "unittest", "builtins": ""}
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
 from freezegate.languages.python.fixtures import CONFTEST
@@ -95,14 +95,19 @@ def _imports(text: str) -> list[str]:
     return re.findall(IMPORT, "\n" + lines.replace("\\\n", " "))
 
 
-def _links(statement: str) -> Iterator[Link]:
+@cache  # a project's files have many imports in common
+def _links(statement: str) -> set[Link]:
     """`from a.b import c` has ("", "a"), ("a", "b") and ("b", "c")."""
     found = re.match(FROM, statement)
-    if found and not found[1].strip("."):
-        yield OWN
-    names = [f"{found[1]}.{name}" for name in ("*", *words(found[2]))] if found else re.findall(r"[\w.]+", statement)
-    for name in names:
-        yield from pairwise(["", *name.strip(".").split(".")])
+    if not found:
+        return {link for name in re.findall(r"[\w.]+", statement) for link in _along(name)}
+    package = found[1].strip(".")
+    taken = {(package.rpartition(".")[2], name) for name in ("*", *words(found[2]))}
+    return taken.union(_along(package) if package else [OWN])
+
+
+def _along(dotted: str) -> Iterator[Link]:
+    return pairwise(["", *dotted.strip(".").split(".")])
 
 
 def _module(path: str) -> str:
