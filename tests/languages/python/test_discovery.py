@@ -96,7 +96,7 @@ def test_cutting_functions_out_of_real_code_changes_none(name):
         for node in ast.walk(ast.parse(data))
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
     }
-    functions = Module(Source(data, name)).functions
+    functions = Module(Source(lambda: data, name)).functions
     assert functions
     assert all(
         meaning(one.node.args, one.node.body) == meaning(whole[one.stub.lineno].args, whole[one.stub.lineno].body)
@@ -121,7 +121,7 @@ async def test_it(a, /, *b, c: int = 1, **d) -> None:
 
 def test_a_lock_hash_is_the_same_on_every_python():
     """The hash is stored in users' ledgers, so it may never change."""
-    (function,) = Module(Source(LOCKED.encode(), "test_a.py")).functions.values()
+    (function,) = Module(Source(LOCKED.encode, "test_a.py")).functions.values()
     assert (
         locks.of_contents({"test_a.py::test_it": function.code.encode()})
         == "sha256:17ad58c2c36e8ff822ac698e6a510de1723aded4313de421db6b3421d941b6de"

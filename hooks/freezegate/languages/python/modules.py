@@ -28,8 +28,9 @@ class Modules:
         """None if the file is absent. Raises Invalid."""
         if path not in self._parsed:
             key = path, self._tree.state(path)
-            if (module := _IN_USE.get(key)) is None and (data := self._tree.read(path, limits.SOURCE)) is not None:
-                module = _IN_USE[key] = Module(Source(data, path))
+            module = _IN_USE.get(key)
+            if not module and self._tree.entry(path):
+                module = _IN_USE[key] = Module(Source(lambda: self._tree.read(path, limits.SOURCE) or b"", path))
             self._parsed[path] = module
         return self._parsed[path]
 

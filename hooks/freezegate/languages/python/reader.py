@@ -31,7 +31,7 @@ class Reader:
 
     def _parts(self, path: str) -> Parts:
         """A package with no `__init__.py` is an empty file. Raises Invalid."""
-        module = self.modules.get(path) or Module(Source(b"", path))
+        module = self.modules.get(path) or Module(Source(bytes, path))
         return Parts(module, list(self._starred(module)))
 
     def _starred(self, module: Module) -> Iterator[tuple[int, str, str]]:

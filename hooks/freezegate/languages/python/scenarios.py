@@ -108,7 +108,7 @@ def _function(module: Module, scenario: Scenario) -> Function:
     """It counts as written in the file that calls `scenarios`."""
     marks = "".join(f"@tag({tag!r})\n" for tag in scenario.tags)
     body = "".join(f"    {statement}\n" for statement in scenario.statements or ["pass"])
-    written = Module(Source(f"\n{marks}def scenario():\n{body}".encode(), module.path))
+    written = Module(Source(f"\n{marks}def scenario():\n{body}".encode, module.path))
     function = next(iter(written.functions.values()))
     function.owner = module.top
     return function

@@ -11,7 +11,8 @@ import contextlib
 import re
 import sys
 import warnings
-from functools import cached_property
+from collections.abc import Callable
+from functools import lru_cache
 from importlib.util import decode_source
 
 from freezegate.errors import Invalid
@@ -56,15 +57,30 @@ def _scan(text: str) -> None:
         symtable.symtable(text, "", "exec")
 
 
+@lru_cache(maxsize=16)
+def _decoded(source: Source) -> str:
+    try:
+        return decode_source(source.read())
+    except (SyntaxError, ValueError, LookupError) as error:
+        raise Invalid(f"{source.path}: cannot be decoded ({error}); save it as UTF-8") from None
+
+
+@lru_cache(maxsize=16)
+def _split(text: str) -> list[str]:
+    return text.split("\n")
+
+
 class Source:
-    def __init__(self, data: bytes, path: str) -> None:
+    def __init__(self, read: Callable[[], bytes], path: str) -> None:
+        """A large change has many, so only the last few keep their whole text: `read` gives it again."""
+        self.read = read
         self.path = path
-        try:
-            self.text = decode_source(data)
-        except (SyntaxError, ValueError, LookupError) as error:
-            raise Invalid(f"{path}: cannot be decoded ({error}); save it as UTF-8") from None
         self._bodies: dict[int, str] = {}  # by the line of the `def`
         self._outlined = self.text if "\f" in self.text else self._cut()
+
+    @property
+    def text(self) -> str:
+        return _decoded(self)
 
     def outline(self) -> list[ast.stmt]:
         try:
@@ -76,10 +92,10 @@ class Source:
     def whole(self) -> ast.Module:
         return self._parse(self.text)
 
-    @cached_property
+    @property
     def lines(self) -> list[str]:
         """Those of the outline, which keeps the file's numbering."""
-        return self._outlined.split("\n")
+        return _split(self._outlined)
 
     def lines_of(self, node: ast.expr) -> str:
         return "\n".join(self.lines[node.lineno - 1 : node.end_lineno]) + "\n"

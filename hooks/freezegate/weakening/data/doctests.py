@@ -19,7 +19,7 @@ ENDS_THE_TEST = r"\b(?:skip|importorskip|xfail|exit|SkipTest)\b"  # the examples
 
 def entries(text: str, path: str) -> list[Entry]:
     """Raises Invalid or ValueError for a file that cannot be parsed."""
-    texts = _docstrings(Source(raw(text), path).whole(), "") if path.endswith(".py") else [("", text)]
+    texts = _docstrings(Source(lambda: raw(text), path).whole(), "") if path.endswith(".py") else [("", text)]
     found = []
     for name, docstring in texts:
         stop: list[str] = []
