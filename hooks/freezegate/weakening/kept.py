@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import zip_longest
 
 from freezegate import limits
@@ -22,8 +24,11 @@ from freezegate.languages.expansion.values import (
     owner_of,
 )
 from freezegate.weakening.checks import Checks, escapes, precedes, registration, strings
+from freezegate.weakening.pasts import pasts
 
 ROUTE = r"((?:/[\w.-]+)+)(/[\w./:*-]*)?"  # a path that starts with no wildcard: /users/me  /users/:id  /admin/*
+RECENT_RUNS = 16  # for which what all their checks share is remembered
+_pasts = lru_cache(maxsize=RECENT_RUNS)(pasts)
 
 
 class Check(NamedTuple):
@@ -86,6 +91,9 @@ def _is_narrower(new: Value, old: Value) -> bool:
 
 def _in_the_set_up(old: Check, ours: list[Value], new: Check, theirs: list[Value]) -> Difference | None:
     """What is an effect on either side counts on both, since a new check may have come to use its result."""
+    commands = new.run.new_commands(old.run, new.step)
+    if not commands and _pasts(old.run)[old.step] == _pasts(new.run)[new.step]:
+        return None
     earlier = [(one.run, step) for one in (old, new) for step in one.run.effects_before(one.step)]
     acts = {step.value.shape for _, step in earlier}
     unexplained = {step.value.shape for run, step in earlier if step in run.unexplained}
@@ -99,7 +107,7 @@ def _in_the_set_up(old: Check, ours: list[Value], new: Check, theirs: list[Value
     is_identity = old.claim.relation in ("is", "is not")
     if _wiring(old, ours, before, is_identity=is_identity) != _wiring(new, theirs, after, is_identity=is_identity):
         return Difference()
-    for command in new.run.new_commands(old.run, new.step):
+    for command in commands:
         if command in _set_up(new, theirs, acts | {command.value.shape}, unexplained):
             return Difference(after=command.value)
     return None
@@ -148,9 +156,9 @@ def _set_up(of: Check, roots: list[Value], acts: set[int], unexplained: set[int]
     used = (step for shape in acts for step in run.by_shape.get(shape, ()) if step.kind == CALL)
     waiting = [step for step in (*run.effects, *used) if precedes(step, check)]
     found: list[Step] = []
-    linked = objects(*roots) if waiting else set()
+    linked, links = objects(*roots) if waiting else set(), _links_in(run)
     while waiting:
-        rest = []
+        rest = []  # in the opposite order, so that a chain of links is followed in one pass whichever way it leads
         for step in reversed(waiting):
             is_open = check.time < step.until
             if not is_open:  # a `with` block is over, except to its manager, or to a check that it was undone
@@ -159,12 +167,18 @@ def _set_up(of: Check, roots: list[Value], acts: set[int], unexplained: set[int]
                 bears = step.is_ambient or step.value.shape in unexplained or not linked.isdisjoint(run.objects(step))
             if bears:
                 found.append(step)
-                linked |= run.links(step)
+                linked |= links(step)
             else:
                 rest.append(step)
-        waiting = rest[::-1] if len(rest) < len(waiting) else []
+        waiting = rest if len(rest) < len(waiting) else []
     order = {step: at for at, step in enumerate(run.effects)}
     return sorted(found, key=lambda step: (step.time, order.get(step, 0)))
+
+
+@lru_cache(maxsize=RECENT_RUNS)
+def _links_in(run: Checks) -> Callable[[Step], set[Value]]:
+    """A step's conditions may hold all of a large set-up, so they are not walked again for each check."""
+    return cache(run.links)
 
 
 def _wiring(of: Check, roots: list[Value], set_up: list[Step], *, is_identity: bool) -> list[object]:
