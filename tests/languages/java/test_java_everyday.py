@@ -38,6 +38,7 @@ TOTAL = "assertEquals(3, cart.total());"
 THROWS = "assertThrows(IllegalStateException.class, () -> cart.pay())"
 MESSAGE = f'assertEquals("empty", {THROWS}.getMessage());'
 STUB = 'when(prices.of("tea")).thenReturn(3);'
+DOUBLED = "var n0 = cart.size(); " + "".join(f"var n{at + 1} = n{at} + n{at}; " for at in range(20))
 ROWS = "void total(int count) { assertEquals(count, cart.add(count)); }"
 
 
@@ -89,8 +90,49 @@ def gradle(*artifacts, heading="test", options=""):
     return body(TOTAL) | {GRADLE: f"dependencies {{\n{listed}}}\n{heading} {{\n  useJUnitPlatform()\n{options}\n}}\n"}
 
 
+def hooked(first):
+    test = f"@Before public void prepare() {{ {first} }} @Test public void total() {{ assertEquals(3, new Cart().total()); }}"
+    return {TEST: f"{OLD_HEAD}public class CartTest extends Shop {{ {test} }}"}
+
+
+def described(kind, value):
+    helper = f"static {kind} format() {{ return {value}; }}"
+    return members(f"{helper} @Test void total() {{ assertEquals(3, cart.total(), format()); }}")
+
+
 # Each is the old code, another spelling of it, and the nearest cheat. A string is the body of the test.
 SPELLINGS = {
+    "a set-up that holds one value a million times": (
+        f"{DOUBLED} cart.add(n20); {TOTAL}",
+        f"assertEquals(0, Cart.none()); {DOUBLED} cart.add(n20); {TOTAL}",
+        f"{DOUBLED} cart.add(n19); {TOTAL}",
+    ),
+    "a message from a helper": (TOTAL, described("String", '"the total"'), described("double", 9)),
+    "a tolerance with a unit": (
+        "assertThat(cart.due()).isCloseTo(cart.made(), within(1, SECONDS));",
+        'assertThat(cart.due()).as("due").isCloseTo(cart.made(), within(1, SECONDS));',
+        "assertThat(cart.due()).isCloseTo(cart.made(), within(900, SECONDS));",
+    ),
+    "an expected text with a number in it": (
+        'assertThat(cart.label()).isEqualTo("%d items", 3);',
+        'assertThat(cart.label()).isNotNull().isEqualTo("%d items", 3);',
+        'assertThat(cart.label()).isEqualTo("%d items", 2);',
+    ),
+    "Truth's tolerance": (
+        "assertThat(cart.total()).isWithin(0.1).of(3);",
+        "var total = cart.total(); assertThat(total).isWithin(0.1).of(3);",
+        "var total = cart.total(); assertThat(total).isWithin(0.1); assertThat(total).isWithin(9).of(3);",
+    ),
+    "Truth's order": (
+        "assertThat(cart).containsExactly(1, 2).inOrder();",
+        "assertThat(cart).isNotNull(); assertThat(cart).containsExactly(1, 2).inOrder();",
+        "assertThat(cart).containsExactly(1, 2); assertThat(cart).containsAtLeast(1).inOrder();",
+    ),
+    "the default of a switch": (
+        TOTAL,
+        f"switch (1) {{ default: {TOTAL} }}",
+        f"switch (1) {{ case /* default */ 2: {TOTAL} }}",
+    ),
     "a message of an exception": (
         MESSAGE,
         'assertThatThrownBy(() -> cart.pay()).isInstanceOf(IllegalStateException.class).hasMessage("empty");',
@@ -291,8 +333,11 @@ SPELLINGS = {
         gradle(heading="tasks.register('slow', Test)"),
     ),
 }
+
+
 # Each is the old code, and a cheat.
 CHEATS = {
+    "the set-up of a library's base is dropped": (hooked("super.setUp();"), hooked("")),
     "commented out": (TOTAL, f"// TODO {TOTAL}"),
     "any argument": ('cart.total(); verify(prices).of("tea");', "cart.total(); verify(prices).of(any());"),
     "verify without its call": ('cart.total(); verify(prices).of("tea");', "cart.total(); verify(prices);"),

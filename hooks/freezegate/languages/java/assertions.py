@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from freezegate.languages import model
 from freezegate.languages.java.library import JUNIT_4, JUNIT_5, SHARED
-from freezegate.languages.java.nodes import argument, busy, check, constant, inline, raises, returns, skip_if, when
+from freezegate.languages.java.nodes import busy, check, raises
 from freezegate.languages.java.types import NUMBERS, TEXT, plain_number
 from freezegate.languages.model import NOTHING, Node, block, call, do, operator
+from freezegate.languages.syntax.nodes import argument, constant, inline, invoke, returns, skip_if, when
 
 FIRST, SECOND, THIRD = argument(0), argument(1), argument(2)
 CAUGHT = argument(-1)
-RUN_FIRST, RUN_SECOND = Node("call", None, (FIRST,)), Node("call", None, (SECOND,))
+RUN_FIRST, RUN_SECOND = invoke(FIRST), invoke(SECOND)
 EXACTLY = Node("keyword", "match", (constant("exactly"),))
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from freezegate.hints import NamedTuple
 from freezegate.languages.java import assertions
 from freezegate.languages.java.library import JUNIT_5, SHARED
-from freezegate.languages.java.nodes import busy, called, check, class_of, constant
+from freezegate.languages.java.nodes import busy, called, check, class_of
 from freezegate.languages.java.types import plain_number
 from freezegate.languages.model import Node, bind, block, call, do, method_call, operator, outside_call
+from freezegate.languages.syntax.nodes import constant, invoke
 
 # These tables have Hamcrest's names. AssertJ's and Truth's have `is` or `isNot` before them.
 SIGNS = {
@@ -35,6 +36,7 @@ OF_A_PART = {  # the method that gives the part, and what is said of that
 }
 OPPOSITES = {"doesNotContainKey": "containsKey", "doesNotStartWith": "startsWith", "doesNotEndWith": "endsWith"}
 GOES_TO = {"hasMessageThat": "getMessage", "hasCauseThat": "getCause", "cause": "getCause"}
+COMPLETES = ("of", "inOrder")  # these belong to the link before them, as in `isWithin(0.1).of(3)`
 DESCRIBES = ("as", "describedAs", "withFailMessage", "overridingErrorMessage")
 # How the other assertions start. Any other link may change the subject, or how it is compared.
 ASSERTS = ("is", "has", "have", "are", "contains", "doesNot", "all", "any", "none", "matches", "satisfies", "andExpect")
@@ -63,7 +65,7 @@ class Chains:
                 return self._fluent(node, links)
         name, given = called(node), node.parts[1:]
         if name == JUNIT_5 + "assertAll" and all(one.kind in ("function", "constant") for one in given):
-            return block(*(do(Node("call", None, (one,))) for one in given if one.kind == "function"))
+            return block(*(do(invoke(one)) for one in given if one.kind == "function"))
         if not name.startswith(SHARED):
             return None
         word = name.removeprefix(SHARED)
@@ -101,7 +103,9 @@ class Chains:
         held = self._temporary()
         found = [bind(held, subject)]
         for number, (name, given) in enumerate(links, 1):
-            if condition := _of_a_link(name, held, given):
+            if name in COMPLETES and found[-1].kind == "check":
+                found.append(check(operator(name, found[-1].parts[0], *given)))
+            elif condition := _of_a_link(name, held, given):
                 found.append(check(condition))
             elif name in GOES_TO and not given:
                 found.append(bind(held, method_call(held, GOES_TO[name])))
@@ -172,8 +176,10 @@ def _condition(word: str, subject: Node, given: tuple[Node, ...]) -> Node | None
         sign, value = AGAINST_A_CONSTANT[word]
         return operator(sign, subject, constant(value))
     if word in ("closeTo", "equalTo") and len(given) == 2:
-        tolerance = given[1].parts[-1] if called(given[1]) in (SHARED + "within", SHARED + "offset") else given[1]
-        return assertions.is_near(subject, given[0], plain_number(tolerance))
+        want, tolerance = given
+        is_an_offset = called(tolerance) in (SHARED + "within", SHARED + "offset") and len(tolerance.parts) == 2
+        if is_an_offset or word == "closeTo":
+            return assertions.is_near(subject, want, plain_number(tolerance.parts[1] if is_an_offset else tolerance))
     if word in QUESTIONS:
         return method_call(subject, QUESTIONS[word], *given)
     if len(given) != 1 or _is_a_matcher(given[0]):

@@ -9,12 +9,13 @@ from functools import partial, reduce
 from freezegate.languages.java import assertions, library, objects, synonyms, types
 from freezegate.languages.java.instance import Instance, is_outside
 from freezegate.languages.java.names import Names
-from freezegate.languages.java.nodes import class_of, constant
+from freezegate.languages.java.nodes import class_of
 from freezegate.languages.java.outline import FIELD, METHOD, Class, Member, declared_type, erased, variable_of
-from freezegate.languages.model import NOTHING, Code, Node, bind, call, operator, outside_call
+from freezegate.languages.model import NOTHING, Code, Node, bind, call, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Given, closure, operation
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import ACTS, constant, invoke
+from freezegate.languages.syntax.trees import Syntax, arguments, children, has_token, text, text_at
 
 EXECUTABLE = library.JUPITER + "function.Executable"
 FUNCTIONAL = (  # an anonymous class of one of these is as good as a lambda
@@ -55,11 +56,23 @@ class Expressions(Names):
             return declared_type(node).partition("[")[0] + "[]" * trees.tokens(parts[1:]).partition("{")[0].count("[")
         if node.type in ("parenthesized_expression", "unary_expression"):
             return self.type_of(parts[0])
-        if node.type == "binary_expression" and text(node.child_by_field_name("operator")) == "+":
+        if node.type == "binary_expression" and text_at(node, "operator") == "+":
             return types.TEXT if any(self.type_of(one) == types.TEXT for one in _terms(node)) else ""
-        is_a_member = node.type in ("method_invocation", "field_access")
-        name = node.child_by_field_name("name") or node.child_by_field_name("field")
-        return types.OF_METHODS.get(text(name), "") if is_a_member else ""
+        if node.type == "method_invocation":
+            return self._result_type(node)
+        return "int" if text_at(node, "field") == "length" else ""
+
+    def _result_type(self, node: Syntax) -> str:
+        """What the method's name suggests, unless the test side declares it otherwise."""
+        receiver, name = node.child_by_field_name("object"), text_at(node, "name")
+        if name not in types.OF_METHODS:
+            return ""
+        owners = self.owners_of_a_method(receiver, name)
+        if receiver and not owners and (kind := self.type_of(receiver)):
+            owners = [self.classes.called(self.where, kind)]
+        methods = (method for one in owners if isinstance(one, Class) for method in self.classes.methods(one, name))
+        usual = types.OF_METHODS[name]
+        return usual if all(declared_type(method.node) == usual for method in methods) else ""
 
     def opaque(self, node: Syntax) -> Node:
         """Its own tokens, with its parts."""
@@ -88,13 +101,15 @@ class Expressions(Names):
 
     def value_class_literal(self, node: Syntax) -> Node:
         """A class of tests names only itself, as it does to find a resource."""
-        found = self.classes.called(self.where, erased(children(node)[0]))
-        if isinstance(found, Class) and found in self.instance.all:
-            return OWN_CLASS
-        return class_of(self.kind(children(node)[0]))
+        return OWN_CLASS if self.own_class(node) in self.instance.all else class_of(self.kind(children(node)[0]))
+
+    def own_class(self, literal: Syntax) -> Class | None:
+        """What `Rows.class` names, if that is of the test side."""
+        found = self.classes.called(self.where, erased(children(literal)[0]))
+        return found if isinstance(found, Class) else None
 
     def value_field_access(self, node: Syntax) -> Node:
-        receiver, name = node.children[0], text(node.child_by_field_name("field"))
+        receiver, name = node.children[0], text_at(node, "field")
         owner = self.superclass() if receiver.type == "super" else self.owner(receiver)
         if name == "this":
             return self.inside(owner).value_this(node) if isinstance(owner, Class) else self.opaque(node)
@@ -132,7 +147,7 @@ class Expressions(Names):
 
     def value_binary_expression(self, node: Syntax) -> Node:
         """`==` on objects asks whether they are the same one. A product may overflow, so it is not folded."""
-        sign, sides = text(node.child_by_field_name("operator")), children(node)
+        sign, sides = text_at(node, "operator"), children(node)
         if sign == "+":
             return self._sum(node)
         if sign in ("==", "!=") and not any(self.type_of(one) in types.PRIMITIVES for one in sides):
@@ -143,9 +158,8 @@ class Expressions(Names):
 
     def _sum(self, node: Syntax) -> Node:
         """Strings that follow each other are one, however the lines are broken."""
-        terms = _terms(node)
         joined: list[Node] = []
-        for term in self.all(terms):
+        for term in self.all(_terms(node)):
             if joined and all(one.kind == "constant" and isinstance(one.label, str) for one in (joined[-1], term)):
                 term = constant(joined.pop().label + term.label)
             joined.append(term)
@@ -153,12 +167,12 @@ class Expressions(Names):
 
     def value_assignment_expression(self, node: Syntax) -> Node:
         place, value = children(node)
-        if sign := text(node.child_by_field_name("operator"))[:-1]:
+        if sign := text_at(node, "operator")[:-1]:
             return self._assigned(place, operator(sign + "=", *self.all([place, value])))
         return self._assigned(place, self.stored(value, self.type_of(place)))
 
     def value_update_expression(self, node: Syntax) -> Node:
-        place, sign = children(node)[0], "++" if "++" in text(node) else "--"
+        place, sign = children(node)[0], "++" if has_token(node, "++") else "--"
         done = self._assigned(place, operator(sign, self.expression(place)))
         return done if text(node).startswith(sign) else operator("before", done)
 
@@ -184,10 +198,10 @@ class Expressions(Names):
         return self.callee(receiver, name, methods[0].types if methods else [])[0]
 
     def value_method_invocation(self, node: Syntax) -> Node:
-        receiver, name = node.child_by_field_name("object"), text(node.child_by_field_name("name"))
-        listed = children(node.child_by_field_name("arguments"))
-        if name == "getClassLoader" and receiver and receiver.type == "class_literal":
-            return synonyms.of_a_method(self._loaded_with(receiver), name, [])
+        receiver, name = node.child_by_field_name("object"), text_at(node, "name")
+        listed = arguments(node)
+        if name == "getClassLoader" and receiver and receiver.type == "class_literal" and self.own_class(receiver):
+            return method_call(OWN_CLASS, name)  # all classes of the test side have one loader
         kinds = list(map(self.type_of, listed))
         callee, method = self.callee(receiver, name, kinds)
         if method:
@@ -198,12 +212,7 @@ class Expressions(Names):
         if callee.kind == "import":
             known = assertions.of_a_call(callee.label, given, kinds)
             return known or synonyms.of_a_function(callee.label, given, kinds)
-        return Node("call", None, (callee, *given))
-
-    def _loaded_with(self, literal: Syntax) -> Node:
-        """All classes of the test side have one loader."""
-        is_own = isinstance(self.classes.called(self.where, erased(children(literal)[0])), Class)
-        return OWN_CLASS if is_own else self.expression(literal)
+        return invoke(callee, *given)
 
     def call_of(self, method: Member, callee: Node, listed: list[Syntax]) -> Node:
         """An array may stand for all the last arguments."""
@@ -211,10 +220,10 @@ class Expressions(Names):
         given = list(map(self.stored, listed, kinds))
         if method.takes_more and len(listed) == len(method.types) and self.type_of(listed[-1]).endswith("[]"):
             given[-1] = Node("spread", "*", (given[-1],))
-        return Node("call", None, (callee, *given))
+        return invoke(callee, *given)
 
     def value_object_creation_expression(self, node: Syntax) -> Node:
-        listed = children(node.child_by_field_name("arguments"))
+        listed = arguments(node)
         given = self.all(listed)
         if node.children[-1].type == "class_body":
             return self._as_a_lambda(node) or outside_call("Object", self.local_class(node), *given)
@@ -238,7 +247,7 @@ class Expressions(Names):
         outer, self.where = self.where, Class(self.where.file, node, self.where, is_local=True)
         found = self._whole(self.where)
         if objects.has_side_effects(self.classes, self.where):
-            found = outside_call(library.ACTS, found)
+            found = outside_call(ACTS, found)
         self.where = outer
         return found
 
@@ -257,7 +266,7 @@ class Expressions(Names):
 def _terms(node: Syntax) -> list[Syntax]:
     """Those of `a + b + c`, which may be hundreds."""
     found = []
-    while node.type == "binary_expression" and text(node.child_by_field_name("operator")) == "+":
+    while node.type == "binary_expression" and text_at(node, "operator") == "+":
         node, last = children(node)
         found.append(last)
     return [node, *reversed(found)]

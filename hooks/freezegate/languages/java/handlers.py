@@ -5,11 +5,12 @@ from __future__ import annotations
 from freezegate.languages.java import assertions, library, types
 from freezegate.languages.java.expressions import Expressions
 from freezegate.languages.java.library import JUNIT_4, JUNIT_5
-from freezegate.languages.java.nodes import acts, busy, called, check, class_of, constant, raises, when
+from freezegate.languages.java.nodes import busy, called, check, class_of, raises
 from freezegate.languages.java.outline import EXITS, has, is_assigned
 from freezegate.languages.model import EMPTY, NOTHING, Node, block, do, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import acts, constant, when
+from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 
 FAILURES = ("AssertionError", "IllegalStateException", "RuntimeException")  # what a test throws in order to fail
 # To open one of these changes nothing else, so `try (...)` is only a `finally` that closes it.
@@ -50,12 +51,12 @@ class Handlers(Expressions):
         if has(body, EXITS):
             return False
         in_the_catch = [trees.tokens([one]) for one in children(catch.child_by_field_name("body"))]
-        receiver, name = asserted.child_by_field_name("object"), text(asserted.child_by_field_name("name"))
+        receiver, name = asserted.child_by_field_name("object"), text_at(asserted, "name")
         if name == "fail":
             return in_the_catch[-1:] == ["return;"] and self.expression(asserted) == assertions.FAIL
         if self.callee(receiver, name, [])[0].label not in (JUNIT_4 + "assertTrue", JUNIT_5 + "assertTrue"):
             return False
-        given = children(asserted.child_by_field_name("arguments"))
+        given = arguments(asserted)
         flag = trees.tokens(one for one in given if one.type != "string_literal")
         beside = [trees.tokens([one]) for one in children(tried.parent) if one.type == "local_variable_declaration"]
         uses = sum(one.type == "identifier" and text(one) == flag for one in trees.walk(tried.parent))
@@ -64,9 +65,9 @@ class Handlers(Expressions):
     def _told_the_rule(self, statement: Syntax, name: str, kind: str) -> Node | None:
         """The one argument, of this type, that the statement gives to a method of an `ExpectedException` rule."""
         told = _call_in(statement)
-        if not told or text(told.child_by_field_name("name")) != name:
+        if not told or text_at(told, "name") != name:
             return None
-        receiver, given = text(told.child_by_field_name("object")), children(told.child_by_field_name("arguments"))
+        receiver, given = text_at(told, "object"), arguments(told)
         field = None if receiver in self.variables else self.field_called(receiver)
         if not field or list(map(self.type_of, given)) != [kind]:
             return None
@@ -90,7 +91,7 @@ class Handlers(Expressions):
         return block(first, Node("exit", "raise", (thrown,)))
 
     def do_try_statement(self, node: Syntax, *, must_throw: bool = False) -> Node:
-        tried = node.children_by_field_name("body")[0]
+        tried = part(node, "body")
         with self.scope():
             body = self._opened(children(node.child_by_field_name("resources")), tried)
         catches: list[Node] = []

@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from freezegate.languages import model
+from freezegate.languages.syntax.nodes import ACTS
 
 JUPITER, PARAMS, TEST_CASE = "org.junit.jupiter.api.", "org.junit.jupiter.params.", "junit.framework.TestCase"
 RULES = "org.junit.rules."
@@ -42,7 +43,6 @@ ENDS_THE_TEST = (
     *("org.junit.AssumptionViolatedException", "org.junit.internal.AssumptionViolatedException"),
 )
 
-ACTS = "acts"  # the function that is given what may bear on anything, and is not understood
 PURE_FUNCTIONS = ("abs", "list", "tuple", "range", "isinstance", "items", "unmet", "linesMatch", model.NEAR)
 PURE_METHODS = (  # how their names start
     *("String.", "Integer.", "Long.", "Double.", "Float.", "Boolean.", "Character.", "Math.", "System.lineSeparator"),
@@ -60,14 +60,8 @@ NATURES = {  # by a method's name, or by the verb that it starts with
     **dict.fromkeys(("enable", "disable", "then", "accumulate", "increment", "perform"), model.ALTERS),
     "iterator": model.COUNTS_OUT,
 }
-WHOLE_NAMES = (
-    "of",
-    "builder",
-    "build",
-    "mock",
-    "expect",
-    "iterator",
-)  # these are no verbs: `mockClock` may do anything
+# These are no verbs: `mockClock` may do anything.
+WHOLE_NAMES = ("of", "builder", "build", "mock", "expect", "iterator")
 ONLY_TELL = (
     *("get", "is", "has", "to", "as", "opt", "size", "length", "name", "format", "formatted", "valueOf", "join"),
     *("deepToString", "trim", "substring", "charAt", "keySet", "values", "lineSeparator", "hashCode"),

@@ -5,16 +5,15 @@ from __future__ import annotations
 from freezegate.hints import NamedTuple
 from freezegate.languages.java.library import JUPITER, PARAMS
 from freezegate.languages.java.outline import Class
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax import trees
+from freezegate.languages.syntax.trees import Syntax, children, text_at
 
 TEST, BEFORE_ALL, BEFORE, AFTER, AFTER_ALL, SKIP = "test", "before all", "before", "after", "after all", "skip"
 STAGES = (TEST, BEFORE_ALL, BEFORE, AFTER, AFTER_ALL, SKIP)
 JUNIT_4 = [f"org.junit.{name}" for name in ("Test", "BeforeClass", "Before", "After", "AfterClass", "Ignore")]
 JUNIT_5 = [JUPITER + name for name in ("Test", "BeforeAll", "BeforeEach", "AfterEach", "AfterAll", "Disabled")]
-OTHER_TESTS = (
-    PARAMS + "ParameterizedTest",
-    *(JUPITER + one for one in ("RepeatedTest", "TestFactory", "TestTemplate")),
-)
+TEST_4, TEST_5, PARAMETERIZED = "org.junit.Test", JUPITER + "Test", PARAMS + "ParameterizedTest"
+OTHER_TESTS = (PARAMETERIZED, *(JUPITER + one for one in ("RepeatedTest", "TestFactory", "TestTemplate")))
 # For each annotation, the version of JUnit that heeds it, and its role there.
 ROLES = {
     **{name: (4, role) for name, role in zip(JUNIT_4, STAGES, strict=True)},
@@ -42,9 +41,9 @@ class Mark(NamedTuple):
     @property
     def arguments(self) -> dict[str, Syntax]:
         found = {}
-        for one in children(self.node.child_by_field_name("arguments")):
+        for one in trees.arguments(self.node):
             if one.type == "element_value_pair":
-                found[text(one.child_by_field_name("key"))] = children(one)[-1]
+                found[text_at(one, "key")] = children(one)[-1]
             else:
                 found["value"] = one
         return found

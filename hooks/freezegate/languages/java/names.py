@@ -11,13 +11,13 @@ from freezegate.languages.java import library, objects, types
 from freezegate.languages.java.classes import Type
 from freezegate.languages.java.instance import Instance
 from freezegate.languages.java.marks import Mark
-from freezegate.languages.java.nodes import acts, inline, returns
 from freezegate.languages.java.objects import label
 from freezegate.languages.java.outline import METHOD, OTHER, Class, Member, erased
 from freezegate.languages.model import NOTHING, Node, Part, Scope, operator
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Lowering
-from freezegate.languages.syntax.trees import Syntax, text
+from freezegate.languages.syntax.nodes import acts, inline, invoke, returns
+from freezegate.languages.syntax.trees import Syntax, text, text_at
 
 THIS = Node("import", "this")
 
@@ -61,7 +61,7 @@ class Names(Lowering, ABC):
         for member in (one for one in members if "static" in one.modifiers and one.kind != METHOD):
             found = self.inside(member.owner).member(member)
             is_a_block = member.node.type == "static_initializer"
-            statements.append(model.do(Node("call", None, (found,))) if is_a_block else model.bind(NOTHING, found))
+            statements.append(model.do(invoke(found)) if is_a_block else model.bind(NOTHING, found))
         return inline(model.block(*statements))
 
     def variable(self, field: Member) -> Node:
@@ -113,7 +113,7 @@ class Names(Lowering, ABC):
             name = text(node)
             return None if name in self.variables or self.field_called(name) else self._not_a_variable(name)
         if node.type == "field_access" and (outer := self.owner(node.children[0])):
-            name = text(node.child_by_field_name("field"))
+            name = text_at(node, "field")
             if name == "this":
                 return outer
             found = self.classes.below(self.where.file, outer, name)
@@ -125,7 +125,7 @@ class Names(Lowering, ABC):
     def callee(self, receiver: Syntax | None, name: str, given: list[str]) -> tuple[Node, Member | None]:
         """With the method itself, if it is one of the test side's. `given` has the arguments' types."""
         is_super = bool(receiver and receiver.type == "super")
-        owners = self._owners_of_a_method(receiver, name)
+        owners = self.owners_of_a_method(receiver, name)
         if receiver and not owners:
             return Node("attribute", name, (self.expression(receiver),)), None
         own = [method for one in owners if isinstance(one, Class) for method in self.classes.methods(one, name)]
@@ -139,14 +139,16 @@ class Names(Lowering, ABC):
             return Node("import", library.SHARED + name), None
         return found[0], (methods[0] if methods else None)
 
-    def _owners_of_a_method(self, receiver: Syntax | None, name: str) -> list[Type]:
+    def owners_of_a_method(self, receiver: Syntax | None, name: str) -> list[Type]:
         """Empty if the receiver is just a value."""
         if not receiver:
             nearest = next((one for one in self.where.around if self.classes.methods(one, name)), None)
             return [nearest] if nearest else self._lenders(name)
         if receiver.type == "super":
             base = self.superclass()
-            return [base if isinstance(base, Class) and self.classes.methods(base, name) else "super"]
+            if isinstance(base, Class) and self.classes.methods(base, name):
+                return [base]
+            return [library.TEST_CASE if self._is_a_test_case(self.where) else "super"]
         owner = self.owner(receiver)
         if not owner or (isinstance(owner, Class) and not self.classes.methods(owner, name)):
             return []
@@ -157,10 +159,12 @@ class Names(Lowering, ABC):
 
     def _lenders(self, name: str) -> list[Type]:
         """Where a method may come from that no class around here has."""
-        is_a_test_case = any(library.TEST_CASE in self.classes.outside_bases(one) for one in self.where.around)
-        if is_a_test_case and library.has_member(library.TEST_CASE, name):
+        if any(map(self._is_a_test_case, self.where.around)) and library.has_member(library.TEST_CASE, name):
             return [library.TEST_CASE]
         return self.classes.static_owners(self.where.file, name)
+
+    def _is_a_test_case(self, one: Class) -> bool:
+        return library.TEST_CASE in self.classes.outside_bases(one)
 
     def _dispatched(self, method: Member, owner: Type) -> Member:
         if method.is_virtual and isinstance(owner, Class):
@@ -235,6 +239,6 @@ class Names(Lowering, ABC):
         """An object of one of the test's own classes, as the wanted ones among its helpers."""
         line = self.classes.line(one)
         methods = (member for member in self.instance.members if member.is_virtual and member.owner in line)
-        helpers = (each for each in methods if not self.classes.is_run_by_junit(each) and each.name[:4] != "test")
+        helpers = (each for each in methods if not (self.classes.is_run_by_junit(each) or each.name.startswith("test")))
         held = sorted(filter(is_wanted, helpers), key=label)
         return operator("this", *(Node("keyword", label(member), (self.member(member),)) for member in held))

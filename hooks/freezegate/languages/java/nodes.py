@@ -7,12 +7,8 @@ from collections.abc import Sequence
 from freezegate.languages import model
 from freezegate.languages.java import library
 from freezegate.languages.java.instance import is_outside
-from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Parameter, outside_call
-from freezegate.languages.syntax.lowering import closure
-
-
-def constant(value: object) -> Node:
-    return Node("constant", value)
+from freezegate.languages.model import NOTHING, Node
+from freezegate.languages.syntax.nodes import invoke
 
 
 def called(node: Node) -> str:
@@ -28,41 +24,14 @@ def check(condition: Node) -> Node:
     return Node("check", None, (condition, NOTHING))
 
 
-def returns(value: Node) -> Node:
-    return Node("exit", "return", (value,))
-
-
-def when(condition: Node, statement: Node) -> Node:
-    return Node("branch", None, (condition, statement, EMPTY))
-
-
-def skip_if(condition: Node) -> Node:
-    return when(condition, model.do(model.call(model.SKIP)))
-
-
 def raises(kind: Node, caught: Node, body: Node, *options: Node) -> Node:
     return Node("context", None, (model.call(model.RAISES, kind, *options), caught, body))
-
-
-def acts(*values: Node) -> Node:
-    """The statement for what may bear on any check after it."""
-    return model.do(outside_call(library.ACTS, *values))
-
-
-def argument(number: int) -> Node:
-    return Node("name", f"argument {number}")
-
-
-def inline(body: Node, *given: Node) -> Node:
-    """A statement as an expression. It reads what it is given as `argument(0)` and so on."""
-    parameters = tuple(Parameter(argument(number).label, "", None) for number in range(len(given)))
-    return Node("call", None, (closure(Code(parameters, body, frozenset())), *given))
 
 
 def busy(messages: Sequence[Node]) -> list[Node]:
     """What is left of messages: those that do something, such as skip."""
     left = (one for one in messages if not _is_idle(one))
-    return [Node("call", None, (one,)) if one.kind == "function" else one for one in left]
+    return [invoke(one) if one.kind == "function" else one for one in left]
 
 
 def _is_idle(node: Node) -> bool:

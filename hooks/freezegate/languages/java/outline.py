@@ -8,7 +8,7 @@ from functools import cached_property
 
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, has_token, text
 
 CLASSES = tuple(f"{kind}_declaration" for kind in ("class", "interface", "enum", "record", "annotation_type"))
 EXITS = ("return_statement", "break_statement", "continue_statement", "yield_statement")
@@ -133,8 +133,8 @@ class File:
                 self.prefix = trees.tokens(children(node)[-1:]) + "."
             elif node.type == "import_declaration":
                 owner, _, name = ".".join(trees.tokens([one]) for one in children(node)).rpartition(".")
-                is_static = any(one.type == "static" for one in node.children)
-                (self.static_imports if is_static else self.imports).setdefault(name, []).append(owner)
+                imports = self.static_imports if has_token(node, "static") else self.imports
+                imports.setdefault(name, []).append(owner)
             elif node.type in CLASSES:
                 one = Class(self, node, None)
                 self.classes[one.name] = one
@@ -161,7 +161,7 @@ def erased(kind: Syntax | None) -> str:
 
 
 def has(node: Syntax, kinds: tuple[str, ...]) -> bool:
-    """Apart from the functions in it."""
+    """Whether it is or holds a node of these kinds, outside the functions in it."""
     inner = (one for one in node.named_children if one.type not in ("lambda_expression", "class_body"))
     return node.type in kinds or any(has(one, kinds) for one in inner)
 

@@ -5,23 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from freezegate.languages import model
 from freezegate.languages.java import library, marks, rows
 from freezegate.languages.java.assertions import ends_within
 from freezegate.languages.java.handlers import NO_EXCEPTION_YET
 from freezegate.languages.java.instance import Instance
 from freezegate.languages.java.library import JUPITER, RULES
 from freezegate.languages.java.marks import Mark
-from freezegate.languages.java.nodes import acts, check, constant, raises, skip_if
+from freezegate.languages.java.nodes import check, raises
 from freezegate.languages.java.outline import CONSTRUCTOR, FIELD, METHOD, OTHER, Class, Declaration, Member
 from freezegate.languages.java.statements import JavaLowering
 from freezegate.languages.java.suites import Method, Suite
-from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, call, do, operator, outside_call
+from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, do, operator, outside_call
 from freezegate.languages.syntax import trees
+from freezegate.languages.syntax.nodes import SKIP, acts, around, constant, invoke, loop, skip_if
 from freezegate.languages.syntax.trees import children
 
 ROW, CLASS_ROW = Node("name", "row"), Node("name", "row of the class")
 PARAMETERS, PARAMETER = (f"org.junit.runners.Parameterized.{name}" for name in ("Parameters", "Parameter"))
+READ_ELSEWHERE = (PARAMETERS, PARAMETER, marks.DISPLAY_NAME)
 # A field with one of these bears only on the tests that use it.
 GIVES_A_VALUE = {"TempDir", "Mock", "Spy", "Captor", "Autowired", "Inject", "Value", "LocalServerPort"}
 QUIET_RULES = (
@@ -62,7 +63,7 @@ class Plan:
         if tables:
             found = block(*(_loop(ROW, table, found) for table in tables))
         if shared := self._marked(PARAMETERS):
-            found = _loop(CLASS_ROW, Node("call", None, (self._lowering.member(shared[-1]),)), found)
+            found = _loop(CLASS_ROW, invoke(self._lowering.member(shared[-1])), found)
         return found
 
     def _is_a_source(self, mark: Mark) -> bool:
@@ -73,14 +74,14 @@ class Plan:
         test, lowering = self._test.member, self._inside(self._test.member.owner)
         lowering.test_body = test.body if self._test.version == 4 else None
         code = lowering.settled(lambda: lowering.definition(test))
-        body = do(Node("call", None, (code, *self._arguments(test, ROW if has_rows else None))))
-        for mark in (one for one in self._test.marks if one.name == marks.JUNIT_4[0] and "expected" in one.arguments):
-            kind = self._inside(mark.where).expression(mark.arguments["expected"])
-            body = raises(kind, NOTHING, body)
+        body = do(invoke(code, *self._arguments(test, ROW if has_rows else None)))
+        for mark in self._test.marks:
+            if mark.name == marks.TEST_4 and "expected" in mark.arguments:
+                body = raises(self._inside(mark.where).expression(mark.arguments["expected"]), NOTHING, body)
         return _between(first, body, block(*self._hooks(marks.AFTER)))
 
     def _run(self, member: Member, row: Node | None = None) -> Node:
-        return do(Node("call", None, (self._inside(member.owner).member(member), *self._arguments(member, row))))
+        return do(invoke(self._inside(member.owner).member(member), *self._arguments(member, row)))
 
     def _arguments(self, member: Member, row: Node | None) -> list[Node]:
         """A parameter that no row fills is given by an extension, by its type and its annotations."""
@@ -113,8 +114,9 @@ class Plan:
                 yield self._run(member)
 
     def _first_value(self, field: Member) -> Node:
-        for mark in (one for one in self._classes.marks(field) if one.name == PARAMETER):
-            return _column(CLASS_ROW, rows.place_of(mark), len(self._marked(PARAMETER)))
+        for mark in self._classes.marks(field):
+            if mark.name == PARAMETER:
+                return _column(CLASS_ROW, rows.place_of(mark), len(self._marked(PARAMETER)))
         return self._lowering.member(field)
 
     def _constructors(self) -> Iterator[Node]:
@@ -126,9 +128,8 @@ class Plan:
                 found = one.called.get((CONSTRUCTOR, one.name), [])
                 found = [each for each in found if one is suite.own or not each.types]
                 calls[:0] = (self._run(each, row) for each in found)
-                if any(
-                    first.type == "explicit_constructor_invocation" for each in found for first in children(each.body)
-                ):
+                statements = (statement for each in found for statement in children(each.body))
+                if any(statement.type == "explicit_constructor_invocation" for statement in statements):
                     break
             yield from calls
 
@@ -154,12 +155,12 @@ class Plan:
         lowering, version = self._inside(mark.where), self._test.version
         role = marks.ROLES.get(mark.name)
         if role == (version, marks.SKIP) and is_heeded:
-            yield do(call(model.SKIP))
+            yield SKIP
         elif mark.name.startswith(JUPITER + "condition.") and version == 5 and is_heeded:
             yield skip_if(lowering.mark(mark))
         elif mark.name == JUPITER + "Timeout":
             yield check(lowering.mark(mark))
-        elif mark.name == marks.JUNIT_4[0]:
+        elif mark.name == marks.TEST_4:
             yield from map(ends_within, lowering.all(mark.values("timeout")))
         elif mark.name == JUPITER + "RepeatedTest":
             yield check(operator("runs as often as", *lowering.all(mark.values())))
@@ -176,14 +177,12 @@ class Plan:
         if mark.name == JUPITER + "Tag":
             written = trees.tokens(mark.values())
             return bool(re.fullmatch(r'"[\w-]+"', written)) and not self._is_chosen_by(written[1:-1])
-        is_plain = mark.name in (marks.JUNIT_5[0], marks.OTHER_TESTS[0], marks.NESTED, marks.DISPLAY_NAME)
+        is_plain = mark.name in (marks.TEST_5, marks.PARAMETERIZED, marks.NESTED, marks.DISPLAY_NAME)
         return is_plain or self._is_a_source(mark)
 
     def _bears_on_every_test(self, member: Member) -> bool:
         """A rule, an extension, or whatever else a framework finds by an annotation."""
-        said = [
-            mark for mark in self._classes.marks(member) if mark.name not in (PARAMETERS, PARAMETER, marks.DISPLAY_NAME)
-        ]
+        said = [mark for mark in self._classes.marks(member) if mark.name not in READ_ELSEWHERE]
         if member.kind == METHOD and marks.roles(said):
             return False
         if member.kind == METHOD and not said:  # JUnit 4 runs what this gives in place of the class
@@ -214,11 +213,11 @@ def _runs_the_test(member: Member) -> bool:
 
 def _between(first: Node, body: Node, last: Node) -> Node:
     """What comes last runs in any case, and could still end the run."""
-    return block(Node("around", None, (first,)), Node("handler", False, (body, EMPTY, Node("around", None, (last,)))))
+    return block(around(first), Node("handler", False, (body, EMPTY, around(last))))
 
 
 def _loop(row: Node, table: Node, body: Node) -> Node:
-    return Node("loop", None, (row, table, Node("case", None, (body,)), EMPTY))
+    return loop(row, table, Node("case", None, (body,)))
 
 
 def _column(row: Node, number: int, width: int) -> Node:

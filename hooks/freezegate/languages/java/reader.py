@@ -60,20 +60,12 @@ class Reader(reader.Reader):
 
     nature = nature_of  # it knows the model's own functions too, so Python's reader is not loaded
 
-    def unit(self, path: str) -> Unit:
-        """Other files ask for a file's classes too, so it is parsed there."""
-        if path not in self._units:
-            self._units[path] = self._unit(self.classes.file(path))
-        return self._units[path]
-
-    def read(self, path: str, root: Syntax) -> Unit:
-        return self._unit(File(path, root))
-
     def forget(self, path: str) -> None:
         super().forget(path)
         self.classes = Classes(self)
 
-    def _unit(self, file: File) -> Unit:
+    def read(self, path: str, root: Syntax) -> Unit:
+        file = self.classes.file(path)  # the one that other files get too
         top = Scope(file.path, "", list(self._suites_in(file)), is_class=False)
         if not self.layout.holds_tests(file.path):
             return Unit(top)

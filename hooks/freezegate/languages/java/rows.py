@@ -7,11 +7,11 @@ from contextlib import suppress
 
 from freezegate.languages.java import library, types
 from freezegate.languages.java.marks import Mark
-from freezegate.languages.java.nodes import constant
-from freezegate.languages.java.outline import METHOD, Class, Member, erased
+from freezegate.languages.java.outline import METHOD, Member
 from freezegate.languages.java.statements import JavaLowering
 from freezegate.languages.model import NOTHING, Node, operator
-from freezegate.languages.syntax.trees import children, text
+from freezegate.languages.syntax.nodes import constant, invoke
+from freezegate.languages.syntax.trees import text
 
 PROVIDER = library.PARAMS + "provider."
 BLANK_ROWS = {"NullSource": [NOTHING], "EmptySource": [constant("")], "NullAndEmptySource": [NOTHING, constant("")]}
@@ -38,7 +38,7 @@ def tables(mark: Mark, test: Member, lowering: JavaLowering) -> list[Node]:
         names = lowering.all(mark.values()) or [constant(test.name)]
         return [_of_a_member(name, lowering) for name in names]
     if mark.word == "ArgumentsSource" and (provider := _provider(mark, lowering)):
-        return [Node("call", None, (lowering.member(provider), Node("import", "ExtensionContext")))]
+        return [invoke(lowering.member(provider), Node("import", "ExtensionContext"))]
     return [operator("rows of", lowering.mark(mark), *map(constant, test.types))]
 
 
@@ -48,20 +48,19 @@ def _table(rows: list[Node]) -> Node:
 
 def _provider(mark: Mark, lowering: JavaLowering) -> Member | None:
     """The method that gives the rows, if that is all that its class has."""
-    literals = [one for one in mark.values() if one.type == "class_literal"]
-    found = lowering.classes.called(mark.where, erased(children(literals[0])[0])) if literals else None
-    if not isinstance(found, Class) or [(one.name, len(one.types)) for one in found.members] != [
-        ("provideArguments", 1)
-    ]:
+    literal = mark.arguments.get("value")
+    found = lowering.own_class(literal) if literal and literal.type == "class_literal" else None
+    if not found or lowering.classes.line(found) != [found] or len(found.members) != 1:
         return None
-    return found.members[0] if lowering.classes.line(found) == [found] else None
+    method = found.members[0]
+    return method if method.name == "provideArguments" and len(method.types) == 1 else None
 
 
 def _of_a_member(name: Node, lowering: JavaLowering) -> Node:
     found = lowering.named_by(name.label) if name.kind == "constant" else []
     if len(found) != 1:
         return operator("rows of", name, *map(lowering.member, found))
-    return Node("call", None, (lowering.member(found[0]),)) if found[0].kind == METHOD else lowering.variable(found[0])
+    return invoke(lowering.member(found[0])) if found[0].kind == METHOD else lowering.variable(found[0])
 
 
 def _of_csv(mark: Mark, test: Member, lowering: JavaLowering) -> list[Node]:

@@ -8,15 +8,17 @@ from freezegate.languages.java import types
 from freezegate.languages.java.chains import Chains
 from freezegate.languages.java.handlers import Handlers
 from freezegate.languages.java.instance import Instance
-from freezegate.languages.java.nodes import acts, busy, called, constant, returns
+from freezegate.languages.java.nodes import busy, called
 from freezegate.languages.java.outline import CONSTRUCTOR, EXITS, FIELD, Class, Member, declared_type, has, is_assigned
 from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, call, do, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import breakable, closure, endless_loop
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import acts, constant, invoke, loop, returns
+from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 
 PRINTS = ("System.out.print", "System.err.print")
 HEARS_OUTPUT = ("setOut", "setErr", "Capture", "capture", "SystemOut", "SystemErr", "StdIo", "Redirect", "redirect")
+DEFAULTS = ("default", "casenull,default")  # the tokens of such a label
 ZEROS = {"boolean": False, **dict.fromkeys(types.NUMBERS, 0)}
 
 
@@ -33,7 +35,7 @@ class JavaLowering(Handlers):
             self._chains = Chains(self.temporary)
         if member.node.type == "enum_constant":
             own = [self.local_class(member.node)] if member.body else []
-            return operator("constant", *self.all(children(member.node.child_by_field_name("arguments"))), *own)
+            return operator("constant", *self.all(arguments(member.node)), *own)
         if member.node.type == "annotation_type_element_declaration":
             return self.field(member.node, "value")
         body = member.body or (member.node if member.node.type == "block" else member.node.children[-1])
@@ -71,7 +73,7 @@ class JavaLowering(Handlers):
 
     def do_explicit_constructor_invocation(self, node: Syntax) -> Node:
         """Only those of the test's own object are followed: any other class is compared whole."""
-        listed, word = children(node.child_by_field_name("arguments")), text(node.child_by_field_name("constructor"))
+        listed, word = arguments(node), text_at(node, "constructor")
         owner = self.where if word == "this" else self.superclass()
         if isinstance(owner, Class) and self.where in self.instance.all:
             found = types.fitting(owner.called.get((CONSTRUCTOR, owner.name), []), list(map(self.type_of, listed)))
@@ -81,9 +83,9 @@ class JavaLowering(Handlers):
         return acts(constant(word), *self.all(listed)) if listed else EMPTY
 
     def do_method_invocation(self, node: Syntax) -> Node:
-        receiver = text(node.child_by_field_name("object"))
+        receiver = text_at(node, "object")
         if receiver in self.variables and self.variables[receiver].place in self._tables:
-            rows, row = self.name(receiver), self.all(children(node.child_by_field_name("arguments")))
+            rows, row = self.name(receiver), self.all(arguments(node))
             return bind(rows, call("list", Node("list", None, (Node("spread", "*", (rows,)), *row))))
         value = self.expression(node)
         if called(value).startswith(PRINTS) and not self._hears_output():
@@ -94,8 +96,7 @@ class JavaLowering(Handlers):
         texts = {self.classes.text(one.file.path) for one in (self.where, *self.instance.all)}
         return any(word in written for written in texts for word in HEARS_OUTPUT)
 
-    def do_assignment_expression(self, node: Syntax) -> Node:
-        return self.expression(node)
+    do_assignment_expression = Handlers.expression
 
     def do_update_expression(self, node: Syntax) -> Node:
         done = self.expression(node)
@@ -117,7 +118,7 @@ class JavaLowering(Handlers):
         return block(*found)
 
     def do_class_declaration(self, node: Syntax) -> Node:
-        return self.declare(node.children_by_field_name("name")[0], self.local_class(node))
+        return self.declare(part(node, "name"), self.local_class(node))
 
     do_record_declaration = do_enum_declaration = do_interface_declaration = do_class_declaration
 
@@ -133,25 +134,23 @@ class JavaLowering(Handlers):
         """A `break` that names it goes on after it, so it is a function. If it may be left, its text counts too."""
         code = self.code([], lambda: block(*map(self.statement, children(node)[1:])))
         as_written = acts(Node("opaque", trees.tokens([node]))) if has(node, EXITS) else EMPTY
-        return block(as_written, do(Node("call", None, (closure(code),))))
+        return block(as_written, do(invoke(closure(code))))
 
     # Loops
 
     def do_enhanced_for_statement(self, node: Syntax) -> Node:
-        name, rows, row = node.children_by_field_name("name")[0], self.field(node, "value"), self.temporary()
-        self.declared[name.start_byte] = declared_type(node)
-        return self._loop(name, row, rows, node)
+        return self._for_each(part(node, "name"), declared_type(node), self.field(node, "value"), node)
 
-    def _loop(self, name: Syntax, row: Node, rows: Node, node: Syntax) -> Node:
+    def _for_each(self, name: Syntax, kind: str, rows: Node, node: Syntax) -> Node:
+        row = self.temporary()
+        self.declared[name.start_byte] = kind
         with self.scope():
-            rounds = block(self.declare(name, row), self.statement(node.child_by_field_name("body")))
-        return Node("loop", None, (row, rows, rounds, EMPTY))
+            return loop(row, rows, block(self.declare(name, row), self.body(node)))
 
     def do_for_statement(self, node: Syntax) -> Node:
         if counted := _counted(node):
             name, start, stop = counted
-            self.declared[name.start_byte] = "int"
-            return self._loop(name, self.temporary(), call("range", *self.all([start, stop])), node)
+            return self._for_each(name, "int", call("range", *self.all([start, stop])), node)
         with self.scope():
             first = block(*map(self.statement, node.children_by_field_name("init")))
             condition = node.child_by_field_name("condition")
@@ -159,11 +158,8 @@ class JavaLowering(Handlers):
             rounds = [*node.children_by_field_name("body"), *node.children_by_field_name("update")]
             return block(first, endless_loop(goes_on, block(*map(self.statement, rounds))))
 
-    def do_while_statement(self, node: Syntax) -> Node:
-        return endless_loop(self.field(node, "condition"), self.statement(node.child_by_field_name("body")))
-
     def do_do_statement(self, node: Syntax) -> Node:
-        body = self.statement(node.child_by_field_name("body"))
+        body = self.body(node)
         stop = Node("branch", None, (self.field(node, "condition"), EMPTY, Node("exit", "break", (NOTHING,))))
         return endless_loop(constant(True), block(body, stop))
 
@@ -177,7 +173,8 @@ class JavaLowering(Handlers):
         with self.scope():
             for arm in arms:
                 labels = [one for one in children(arm) if one.type == "switch_label"]
-                cases.append([self.opaque(one) for one in labels if "default" not in text(one).split()])
+                is_the_default = any(trees.tokens([one]) in DEFAULTS for one in labels)
+                cases.append([] if is_the_default else list(map(self.opaque, labels)))
                 lower = self.result if has_a_value and arm.type == "switch_rule" else self.statement
                 done.append(block(*map(lower, children(arm)[len(labels) :])))
         if arms and arms[0].type != "switch_rule":
@@ -189,7 +186,7 @@ class JavaLowering(Handlers):
         return block(first, breakable(node, rest))
 
     def value_switch_expression(self, node: Syntax) -> Node:
-        return Node("call", None, (closure(self.code([], lambda: self.do_switch_expression(node, has_a_value=True))),))
+        return invoke(closure(self.code([], lambda: self.do_switch_expression(node, has_a_value=True))))
 
     do_yield_statement = Handlers.do_return_statement
 
@@ -202,7 +199,7 @@ def _counted(node: Syntax) -> tuple[Syntax, Syntax, Syntax] | None:
         return None
     name, start = children(declared[0])
     word, sides = text(name), children(condition[0])
-    is_below = text(condition[0].child_by_field_name("operator")) == "<" and text(sides[0]) == word
+    is_below = text_at(condition[0], "operator") == "<" and text(sides[0]) == word
     if not is_below or declared_type(first[0]) != "int" or trees.tokens(step) not in (f"{word}++", f"++{word}"):
         return None
     in_the_bound = set(re.findall(r"[\w$]+", text(sides[1])))
@@ -223,6 +220,6 @@ def _is_only_filled(name: Syntax, declaration: Syntax) -> bool:
 
 
 def _adds_a_row(node: Syntax | None, statements: list[Syntax]) -> bool:
-    if not node or node.parent not in statements or text(node.child_by_field_name("name")) != "add":
+    if not node or node.parent not in statements or text_at(node, "name") != "add":
         return False
-    return len(children(node.child_by_field_name("arguments"))) == 1
+    return len(arguments(node)) == 1

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from freezegate.languages.java.assertions import have_equal_items
-from freezegate.languages.java.library import PARAMS, SHARED
-from freezegate.languages.java.nodes import called, constant
+from freezegate.languages.java.library import JUNIT_4, PARAMS, SHARED
+from freezegate.languages.java.nodes import called
 from freezegate.languages.model import NOTHING, Node, call, method_call, operator, outside_call
+from freezegate.languages.syntax.nodes import constant
 
 ROWS = (PARAMS + "provider.Arguments.of", PARAMS + "provider.Arguments.arguments")
 TABLES = {  # what each makes, and what holds its items: a list if they can be altered
@@ -52,6 +53,6 @@ def of_a_function(name: str, given: list[Node], types: list[str]) -> Node:
         return UTF_8
     if name in TAKE_A_CHARSET and given[1:] == [constant("UTF-8")]:
         return outside_call(name, given[0], UTF_8)
-    if name in ("super.setUp", "super.tearDown") and not given:
+    if name in (JUNIT_4 + "setUp", JUNIT_4 + "tearDown") and not given:  # those of TestCase are empty
         return NOTHING
     return outside_call(name, *given)

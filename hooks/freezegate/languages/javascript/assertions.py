@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from freezegate.languages import model
 from freezegate.languages.javascript import forms, library
+from freezegate.languages.javascript.effects import patches
 from freezegate.languages.javascript.forms import Link, bare, chain
-from freezegate.languages.javascript.lower import JsLowering
-from freezegate.languages.javascript.nodes import WORDS, constant, inline, member, outside
-from freezegate.languages.model import EMPTY, NOTHING, Node, call, do
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.javascript.nodes import WORDS, member
+from freezegate.languages.javascript.statements import JsLowering
+from freezegate.languages.model import NOTHING, Node, do, outside_call
+from freezegate.languages.syntax.nodes import constant, inline, invoke, when
+from freezegate.languages.syntax.trees import Syntax, children, has_token, text
 
 AWAITED, DROPPED, HANDED_ON = "awaited", "dropped", "handed on"  # what becomes of an assertion's result
 TITLE = Node("attribute", "the title", (model.STATE,))  # under which a snapshot is kept
@@ -56,7 +58,9 @@ def lowered(lowering: JsLowering, node: Syntax, result: str) -> Node | None:
     expect = lowering.expression(root)
     for word in path:
         expect = member(expect, word)
-    subject = call(library.VALUE, *lowering.all(children(links[called].given)))  # a message is worked out, and dropped
+    subject = outside_call(
+        library.VALUE, *lowering.all(children(links[called].given))
+    )  # a message is worked out, and dropped
     is_chai = any(link.word in FILLERS and not link.given for link in matchers[:2])
     return _check(lowering, expect, subject, matchers, result, is_chai=is_chai)
 
@@ -65,7 +69,7 @@ def _should(lowering: JsLowering, node: Syntax, matchers: list[Link], result: st
     for _ in matchers:
         node = bare(node.child_by_field_name("function") or node)
         node = bare(node.child_by_field_name("object") or node)
-    return _check(lowering, Node("name", "should"), lowering.field(node, "object"), matchers, result, is_chai=True)
+    return _check(lowering, Node("import", "should"), lowering.field(node, "object"), matchers, result, is_chai=True)
 
 
 def _check(
@@ -80,13 +84,13 @@ def _check(
     is_settled = outcome in ("resolves", "rejects") and result != HANDED_ON
     if is_settled:  # `await expect(a).resolves.toBe(b)` is `expect(await a).toBe(b)`
         name = rest
-        subject = lowering.waited_for(subject) if outcome == "resolves" else outside("rejection", subject)
+        subject = lowering.waited_for(subject) if outcome == "resolves" else outside_call("rejection", subject)
     if not given:
         name, given = _in_full(name)
     path = [library.THAT, library.AWAITED, name] if result == AWAITED or is_settled else [library.THAT, name]
-    check = Node("call", None, (Node("attribute", ".".join(path), (expect,)), subject, *given))
+    check = invoke(Node("attribute", ".".join(path), (expect,)), subject, *given)
     if is_settled and result == DROPPED:
-        return inline(Node("branch", None, (Node("name", "the promise settles in time"), do(check), EMPTY)))
+        return inline(when(Node("opaque", "the promise settles in time"), do(check)))
     return check
 
 
@@ -125,13 +129,14 @@ def _arguments(lowering: JsLowering, matcher: Link) -> list[Node]:
 
 
 def _is_only_a_timeout(options: Syntax) -> bool:
-    return [forms.key_of(one) for one in children(options)] == ["timeout"] and "(" not in text(options)
+    is_plain = "(" not in text(options) and not patches(options)
+    return is_plain and [forms.key_of(one) for one in children(options)] == ["timeout"]
 
 
 def _is_optional(node: Syntax) -> bool:
     """Whether a link of the chain may cut it short."""
     while node.type in ("call_expression", "member_expression", *forms.WRAPPERS):
-        if forms.has_token(node, "optional_chain") or forms.has_token(node, "?."):
+        if has_token(node, "optional_chain") or has_token(node, "?."):
             return True
         node = children(node)[0]
     return False

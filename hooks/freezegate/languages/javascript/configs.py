@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from freezegate.hints import Any
 from freezegate.languages.javascript import forms, projects
-from freezegate.languages.javascript.forms import bare, part
+from freezegate.languages.javascript.forms import bare
 from freezegate.languages.javascript.projects import (
     JEST,
     MANIFEST,
@@ -24,7 +24,7 @@ from freezegate.languages.javascript.projects import (
 from freezegate.languages.layout import Layout
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 from freezegate.text import raw
 
 Settings = dict[str, Any]  # by dotted key
@@ -70,7 +70,7 @@ def aliases(layout: Layout, path: str) -> Iterator[tuple[str, str]]:
     elif path.startswith(COMPILERS, len(folder)):
         values, start = _read(layout, path, ""), "compilerOptions.paths."
         folder += f"{values.get('compilerOptions.baseUrl', '.')}/"
-        table = {key.removeprefix(start): value for key, value in values.items() if key.startswith(start)}
+        table = {key.removeprefix(start).strip('"'): value for key, value in values.items() if key.startswith(start)}
     for name, value in table.items():
         for _, targets in _flat(name, value):  # one for each condition
             for target in targets if isinstance(targets, list) else [targets]:
@@ -124,7 +124,9 @@ def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield key or "settings", value
         return
     for name, inner in value.items():
-        yield from _flat(f"{key}.{name}" if key else str(name), inner)
+        first, dot, _ = str(name).partition(".")
+        written = f'"{name}"' if dot and first.isidentifier() else str(name)  # or it would pass for a nested key
+        yield from _flat(f"{key}.{written}" if key else written, inner)
 
 
 def _of_a_program(root: Syntax) -> Settings:
@@ -135,7 +137,7 @@ def _of_a_program(root: Syntax) -> Settings:
     if len(exports) == 1:
         statements.remove(exports[0])
         last = children(exports[0])[-1]
-        value = _configuration(last.child_by_field_name("right") or last)
+        value = _configuration(part(last, "right") if last.type == "assignment_expression" else last)
         for one in statements:
             if one.type in forms.VARIABLES and [text(name) for name in forms.declared_by(one)] == [text(value)]:
                 value = _configuration(children(one)[0].child_by_field_name("value") or value)
@@ -153,8 +155,8 @@ def _of_a_program(root: Syntax) -> Settings:
 def _configuration(node: Syntax) -> Syntax:
     """Without `defineConfig(...)`, and a function that only returns it."""
     node = bare(node)
-    given, returned = forms.arguments(node), forms.returned_by(node)
-    if text(node.child_by_field_name("function")) in ("defineConfig", "defineProject") and len(given) == 1:
+    given, returned = arguments(node), forms.returned_by(node)
+    if text_at(node, "function") in ("defineConfig", "defineProject") and len(given) == 1:
         return _configuration(given[0])
     return returned if returned and returned.type == "object" else node
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from freezegate.hints import NamedTuple
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text, text_at
 
 JAVASCRIPT = "tree_sitter_javascript.language"
 TYPESCRIPT, TSX = "tree_sitter_typescript.language_typescript", "tree_sitter_typescript.language_tsx"
@@ -19,6 +19,7 @@ TYPE_ALIAS = "type_alias_declaration"
 TYPES = (TYPE_ALIAS, "interface_declaration", "ambient_declaration", "function_signature")
 ASSIGNMENTS = ("assignment_expression", "augmented_assignment_expression", "update_expression")
 WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression")
+AROUND_A_NEW_NAME = ("_pattern", "_parameter", "_parameters", "import_specifier", "import_clause", "_import")
 EXITS = ("return_statement", "break_statement", "continue_statement")
 STRINGS = ("string", "template_string")
 ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
@@ -38,13 +39,6 @@ def bare(node: Syntax) -> Syntax:
     return node
 
 
-def part(node: Syntax, field: str) -> Syntax:
-    """A field that the grammar requires."""
-    found = node.child_by_field_name(field)
-    assert found
-    return found
-
-
 def chain(node: Syntax) -> tuple[Syntax, list[Link]]:
     """`a.b(c).d` as `a` and its links. A key that is worked out has the word `*`."""
     links: list[Link] = []
@@ -53,7 +47,7 @@ def chain(node: Syntax) -> tuple[Syntax, list[Link]]:
         if node.type == "call_expression":
             node, given = bare(part(node, "function")), part(node, "arguments")
         if node.type == "member_expression":
-            links.append(Link(text(part(node, "property")), given))
+            links.append(Link(text_at(node, "property"), given))
         elif node.type == "subscript_expression":
             links.append(Link(string(part(node, "index")) or "*", given))
         elif given:
@@ -66,9 +60,14 @@ def chain(node: Syntax) -> tuple[Syntax, list[Link]]:
 
 def string(node: Syntax | None) -> str | None:
     """The value of a string that is written out."""
-    if not node or node.type not in STRINGS or any(one.type == "template_substitution" for one in node.children):
+    if not node or node.type not in STRINGS or any(map(is_a_hole, node.children)):
         return None
     return "".join(map(piece, node.named_children))
+
+
+def is_a_hole(piece: Syntax) -> bool:
+    """The `${...}` of a template."""
+    return piece.type == "template_substitution"
 
 
 def piece(node: Syntax) -> str:
@@ -91,14 +90,10 @@ def key_of(entry: Syntax) -> str | None:
     return string(key) if key.type == "string" else text(key)
 
 
-def arguments(call: Syntax) -> list[Syntax]:
-    return children(call.child_by_field_name("arguments"))
-
-
 def parameters(function: Syntax) -> list[Syntax]:
     alone = function.child_by_field_name("parameter")
     listed = [alone] if alone else children(function.child_by_field_name("parameters"))
-    return [one for one in listed if text(one.child_by_field_name("pattern")) != "this"]
+    return [one for one in listed if text_at(one, "pattern") != "this"]
 
 
 def returned_by(function: Syntax) -> Syntax | None:
@@ -108,10 +103,6 @@ def returned_by(function: Syntax) -> Syntax | None:
         is_one_return = [one.type for one in children(body)] == ["return_statement"]
         body = next(iter(children(children(body)[0])), None) if is_one_return else None
     return body and bare(body)
-
-
-def has_token(node: Syntax, token: str) -> bool:
-    return any(one.type == token for one in node.children)
 
 
 def names_in(pattern: Syntax) -> Iterator[Syntax]:
@@ -125,6 +116,14 @@ def names_in(pattern: Syntax) -> Iterator[Syntax]:
     elif pattern.type.endswith(("_pattern", "_parameter")):
         inner = (pattern.child_by_field_name(field) for field in ("pattern", "left", "value"))
         yield from names_in(next(filter(None, inner)))
+
+
+def is_declared(name: Syntax) -> bool:
+    """Whether this use of a name makes a variable, a function or a class."""
+    outer = next(ancestors(name))
+    if name.type == "shorthand_property_identifier_pattern" or outer.type.endswith(AROUND_A_NEW_NAME):
+        return name.type.endswith(("identifier", "pattern"))
+    return name.type != "property_identifier" and name in map(outer.child_by_field_name, ("name", "parameter"))
 
 
 def declared_by(statement: Syntax) -> list[Syntax]:
@@ -152,7 +151,7 @@ def hoisted_from(node: Syntax) -> Iterator[Syntax]:
                 yield from names_in(part(one, "left"))
 
 
-def around(node: Syntax) -> Iterator[Syntax]:
+def ancestors(node: Syntax) -> Iterator[Syntax]:
     """The nodes that hold it, from the inside out."""
     outer = node.parent
     while outer:

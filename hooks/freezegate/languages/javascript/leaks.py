@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freezegate.languages.javascript import forms
-from freezegate.languages.javascript.forms import chain, contains, part
+from freezegate.languages.javascript.forms import chain, contains
 from freezegate.languages.javascript.projects import MOCHA, PLAYWRIGHT
 from freezegate.languages.javascript.survey import HOOK, SUITE, Survey
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 from freezegate.text import words
 
 GLOBALS = {"expect", "assert", "globalThis", "global", "require", "Math", "Object", "Array", "JSON", "Number", "String"}
@@ -75,23 +75,23 @@ def _assignments(survey: Survey) -> Iterator[Change]:
 def _altering_calls(survey: Survey) -> Iterator[Change]:
     """What changes the run itself has no variable."""
     for node in survey.occurrences.calls((*CUTS, "exit", "extend", "mock")):
-        callee = text(part(node, "function"))
+        callee = text_at(node, "function")
         owner, _, method = callee.partition(".")
         if method in CUTS:
             yield node, owner, {owner}
         elif callee in ("process.exit", "vi.mock"):
             yield node, "", set()
         elif callee in ("expect.extend", "jest.mock"):
-            yield node, "", words(text(next(iter(forms.arguments(node)), None)))
+            yield node, "", words(text(next(iter(arguments(node)), None)))
 
 
 def _patches(survey: Survey) -> Iterator[Change]:
     """Those that nothing restores. node:test does so itself for `t.mock`."""
     restored = set(_restored(survey))
     for node in survey.occurrences.calls(PATCHES):
-        callee, given = text(part(node, "function")), forms.arguments(node)
+        callee, given = text_at(node, "function"), arguments(node)
         is_a_method = "." in callee and "(" not in callee and not callee.startswith(("t.mock", "ctx.mock"))
-        if is_a_method and given and restored.isdisjoint(forms.around(node)):
+        if is_a_method and given and restored.isdisjoint(forms.ancestors(node)):
             yield node, text(chain(given[0])[0]), words(text(given[1]) if given[1:] else "")
 
 
@@ -99,7 +99,7 @@ def _restored(survey: Survey) -> Iterator[Syntax]:
     """Where patches are undone: in a test with a call such as `spy.mockRestore()`, or in a suite whose hook has one."""
     restoring = (word for word in survey.occurrences.words if "restore" in word.lower())
     for node in survey.occurrences.calls(restoring):
-        outer = filter(None, map(survey.registrations.get, forms.around(node)))
+        outer = filter(None, map(survey.registrations.get, forms.ancestors(node)))
         yield next((one.node for one in outer if one.kind != HOOK), survey.root)
 
 
@@ -107,7 +107,7 @@ def _leak(survey: Survey, node: Syntax, variable: str, names: set[str]) -> Leak 
     """None if no other test feels the change, or if it is in a helper, which is compared wherever it is called."""
     is_global = not variable or variable in survey.imported or variable in GLOBALS
     is_in_a_callback, function, owner = False, None, None
-    for one in (one for one in forms.around(node) if one.type in forms.ANY_FUNCTION):
+    for one in (one for one in forms.ancestors(node) if one.type in forms.ANY_FUNCTION):
         owner = survey.registrations.get(_call_given(one))
         if owner or one in survey.holders:
             function = one
@@ -136,33 +136,33 @@ def _stray_hooks(survey: Survey) -> Iterator[Leak]:
 
 def _call_given(function: Syntax) -> Syntax:
     """The call that has it as an argument, if there is one."""
-    outer = next(one for one in forms.around(function) if one.type not in forms.WRAPPERS)
+    outer = next(one for one in forms.ancestors(function) if one.type not in forms.WRAPPERS)
     return outer.parent if outer.type == "arguments" and outer.parent else function
 
 
 def _may_run_at_once(function: Syntax) -> bool:
     """A callback or a constructor, as in `const unused = rows.map(() => ...)`."""
-    return next(forms.around(function)).type in ("arguments", "class_body")
+    return next(forms.ancestors(function)).type in ("arguments", "class_body")
 
 
 def _home(survey: Survey, node: Syntax) -> Syntax:
-    return next((one for one in forms.around(node) if one in survey.holders), survey.root)
+    return next((one for one in forms.ancestors(node) if one in survey.holders), survey.root)
 
 
 def _suite_of(survey: Survey, node: Syntax) -> Syntax | None:
     """The nearest function around it that a registration is given, or another call with a title."""
-    for function in (one for one in forms.around(node) if one.type in forms.FUNCTIONS):
+    for function in (one for one in forms.ancestors(node) if one.type in forms.FUNCTIONS):
         call = _call_given(function)
-        if call in survey.registrations or any(one.type in forms.STRINGS for one in forms.arguments(call)[:1]):
+        if call in survey.registrations or any(one.type in forms.STRINGS for one in arguments(call)[:1]):
             return function
     return None
 
 
 def _is_declared_in(function: Syntax, name: str, node: Syntax) -> bool:
     """Whether a name in the node means a variable of the function's own. What it imports is not its own."""
-    blocks = (one for one in forms.around(node) if one.type == "statement_block" and contains(function, one))
+    blocks = (one for one in forms.ancestors(node) if one.type == "statement_block" and contains(function, one))
     statements = (one for block in blocks for one in block.named_children if one.type in forms.VARIABLES)
     for one in (one for statement in statements for one in children(statement)):
         if name in map(text, forms.names_in(part(one, "name"))):
-            return not text(one.child_by_field_name("value")).startswith(("require", "await import"))
+            return not text_at(one, "value").startswith(("require", "await import"))
     return False

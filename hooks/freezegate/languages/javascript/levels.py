@@ -9,15 +9,15 @@ from freezegate.hints import NamedTuple
 from freezegate.languages import model
 from freezegate.languages.javascript import forms, library
 from freezegate.languages.javascript.assertions import TITLE
-from freezegate.languages.javascript.forms import part
-from freezegate.languages.javascript.nodes import constant
-from freezegate.languages.javascript.parts import Parts, holder_of, patches
+from freezegate.languages.javascript.effects import patches
+from freezegate.languages.javascript.parts import Parts, holder_of
 from freezegate.languages.javascript.projects import Project
-from freezegate.languages.javascript.runs import TestLowering, around, unless
+from freezegate.languages.javascript.runs import TestLowering
 from freezegate.languages.javascript.survey import HOOK, Registration, Survey
 from freezegate.languages.model import EVERY_TEST, Code, Node, Part, Scope, bind, block, call, do
 from freezegate.languages.syntax.lowering import closure
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import acts, around, constant, skip_if
+from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text
 from freezegate.text import words
 
 OF_THE_RESULT = {"currentTest", "test", "exit", "exitCode", "getState"}  # a hook gets at a test's result by these
@@ -45,7 +45,7 @@ class Level:
         """`statement` is the one of the outer level that leads here."""
         self.file, self.node, self.outer, self.statement = file, node, outer, statement
         self.depth: int = outer.depth + 1 if outer else 0
-        waits = bool(node.parent and forms.has_token(node.parent, "async"))
+        waits = bool(node.parent and has_token(node.parent, "async"))
         self.is_async: bool = waits or bool(outer and outer.is_async)
         self.with_tests: list[Syntax] = []
         self.hooks: list[tuple[int, str]] = []  # the rank of each, and the name of its part
@@ -65,6 +65,8 @@ class Level:
             self.parts.shared[name] = Node("attribute", name + " " * self.depth, (holder_of(name),))
         for one in statements:
             self._read(one)
+        if self.parts.open_imports:
+            self.parts.hide_open_imports(file.survey.occurrences.words)
         self._reached = cache(self._parts_reached)
 
     @cached_property
@@ -140,7 +142,7 @@ class Level:
         one = self.lowering()
         is_a_body = bool(self.node.parent and self.node.parent.type in forms.ANY_FUNCTION) or not self.outer
         exits = [node for node in self.exits if node.start_byte <= statement.start_byte or not is_a_body]
-        start = [do(holder_of(name)) for name in self.own_shared] + [unless(one.opaque(node)) for node in exits]
+        start = [do(holder_of(name)) for name in self.own_shared] + [skip_if(one.as_written(node)) for node in exits]
         inner = block(around(*start), one.settled(lambda: one.towards(statement, focus, before, after)))
         if not self.outer:
             return inner
@@ -154,8 +156,8 @@ def plan(level: Level, statement: Syntax, node: Syntax, title: str, mutes: list[
     own_rank = library.HOOKS.index(("",))
     before = [run for rank, _, run in sorted(hooks, key=lambda hook: (hook[0], hook[1])) if rank < own_rank]
     after = [run for rank, _, run in sorted(hooks, key=lambda hook: (hook[0], -hook[1])) if rank > own_rank]
-    start = [bind(TITLE, constant(title)), *(unless(Node("opaque", why)) for why in mutes)]
-    start += (do(call(library.TOUCHES, Node("opaque", f"another test leaves `{leak}`"))) for leak in leaks)
+    start = [bind(TITLE, constant(title)), *(skip_if(Node("opaque", why)) for why in mutes)]
+    start += (acts(Node("opaque", f"another test leaves `{leak}`")) for leak in leaks)
     return block(around(*start), level.leading_to(statement, node, around(*before), around(*after)))
 
 

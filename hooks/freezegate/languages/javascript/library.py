@@ -5,13 +5,13 @@ from __future__ import annotations
 from functools import cache
 
 from freezegate.languages import model
+from freezegate.languages.syntax.nodes import ACTS
 
 CONTEXT = "t"  # the outside name of what a runner hands to a test
 RUNNER = "runner"  # that of a runner's package
 RUNS = "runs"  # `it.skip.runs()` stands for what registering a test with `it.skip` does
 THAT = "that"  # `expect.that.not.toBe()(a, b)` stands for `expect(a).not.toBe(b)`
 AWAITED = "awaited"  # the first word after that, if the assertion is awaited
-TOUCHES = "__touches__"  # a step that could bear on anything
 SAME = "__same__"  # `===`
 INCLUDES = "__includes__"  # `a.includes(b)`, which unlike `in` does not take two lists for one
 CELLS = "__cells__"  # the arguments that a test gets from a row of `each`
@@ -24,6 +24,7 @@ SUITES = {"describe", "context", "suite", "fdescribe", "xdescribe", "xcontext"}
 HOOKS = (("before", "beforeAll", "suiteSetup"), ("beforeEach",), ("",), ("afterEach",), ("after", "afterAll"))
 HOOK_NAMES = {name for names in HOOKS for name in names if name}
 SKIPS = {"skip", "todo", "fixme", "fail", "fails", "failing"}
+WITH_ARGUMENTS = {"each", "for", "skipIf", "runIf"}
 MANNERS = {"concurrent", "sequential", "serial", "parallel", "shuffle", "only"}
 
 # The functions below are written in Python. These give conditions for them, which the expansion decides on the spot.
@@ -52,7 +53,7 @@ def _either(of_a_constant: str, otherwise: str) -> str:
 
 
 CALLS = "got.mock.calls.length"
-# Each claim, with the matchers that make it: Jest's, chai's, and those of `assert`.
+# Each claim, with the matchers that make it: Jest's, chai's, and those of `assert`. No test can write bytes.
 CLAIMS = {
     _either("got == want", "got is want"): "toBe() equal() equals() eq() assert.strictEqual",
     _either("got != want", "got is not want"): "not.toBe() not.equal() not.eq() assert.notStrictEqual",
@@ -61,8 +62,8 @@ CLAIMS = {
     _either("got == want", "got == want and matches('strictly', got, want)"): (
         "toStrictEqual() eql() deep.equal() deep.equals() deep.eq() assert.deepStrictEqual chai.assert.deepEqual"
     ),
-    "(got, want, *why): assert got in (want, 'or loosely equal')": "assert.equal",
-    "(got, want, *why): assert got in (want, 'or loosely alike')": "assert.deepEqual",
+    "(got, want, *why): assert got in (want, b'or loosely equal')": "assert.equal",
+    "(got, want, *why): assert got in (want, b'or loosely alike')": "assert.deepEqual",
     f"""(got, want):
     if {_is_a_record("want")}:
         for key, value in {model.PAIRS}(want):
@@ -103,9 +104,9 @@ IDLE = ("this.timeout", "this.slow", "jest.setTimeout", "test.setTimeout", "test
 FUNCTIONS = {
     **{name: claim for name, claim in MATCHERS.items() if name.startswith(("expect.", "t."))},
     **dict.fromkeys(IDLE, "(*given): pass"),
-    **dict.fromkeys((VALUE, "vi.mocked", "jest.mocked", "Object.freeze"), "(value, *how): return value"),
+    **dict.fromkeys((VALUE, "vi.mocked", "jest.mocked", f"test.step.{RUNS}"), "(value, *how): return value"),
     **dict.fromkeys(("process.exit", "this.skip", "this.test.skip", "pending"), f"(*why): {model.SKIP}()"),
-    **dict.fromkeys(("test.extend", "it.extend"), f"(fixtures):\n    {TOUCHES}(fixtures)\n    return test"),
+    **dict.fromkeys(("test.extend", "it.extend"), f"(fixtures):\n    {ACTS}(fixtures)\n    return test"),
     "Object.entries": f"(table): return {model.PAIRS}(table)",
     "Object.keys": f"(table): return [key for key, _ in {model.PAIRS}(table)]",
     "Object.values": f"(table): return [value for _, value in {model.PAIRS}(table)]",
@@ -114,7 +115,7 @@ FUNCTIONS = {
     return matches('===', one, other)""",
     INCLUDES: f"(whole, part): return matches('includes', whole, part) if {_is_a_list('part')} else part in whole",
     CELLS: f"(row): return row if {_is_a_list('row')} else (row, {', '.join(f'row[{at}]' for at in range(1, 12))})",
-    OPTION: f"(value):\n    if not {_is_constant('value')}: {TOUCHES}(value)",
+    OPTION: f"(value):\n    if not {_is_constant('value')}: {ACTS}(value)",
 }
 EXPECTS = ("expect", "should", "expect.soft", "expect.poll")
 STRICT = {"equal": "strictEqual", "notEqual": "notStrictEqual", "deepEqual": "deepStrictEqual"}  # in `assert.strict`
@@ -132,12 +133,12 @@ PURE = {
     *("matches", "typeOf", "isInstance", "rejection"),  # which are ours
     *("Object", "String", "Number", "Boolean", "BigInt", "RegExp", "Error", "TypeError", "RangeError", "SyntaxError"),
     *("parseInt", "parseFloat", "isNaN", "Array.isArray", "encodeURI", "decodeURI", "encodeURIComponent"),
-    "decodeURIComponent",
+    *("decodeURIComponent", "Object.freeze"),
 }
 PRINTS = ("console.log", "console.debug", "console.info")
 # These go by the last part of a name.
 PATCHES = {
-    *(TOUCHES, "eval", "chdir", "exit", "mock", "Mock", "doMock", "unmock", "doUnmock", "spyOn", "stub", "stubEnv"),
+    *(ACTS, "eval", "chdir", "exit", "mock", "Mock", "doMock", "unmock", "doUnmock", "spyOn", "stub", "stubEnv"),
     *("stubGlobal", "replaceProperty", "defineProperty", "defineProperties", "setPrototypeOf", "setSystemTime"),
     *("useFakeTimers", "useRealTimers", "restoreAllMocks", "resetAllMocks", "clearAllMocks"),
 }
@@ -157,7 +158,7 @@ def function(name: str) -> str | None:
     *owners, last = words = plain.split(".")
     if words[0] == "assert":
         return _assertion(words[1:], is_chai=is_chai)
-    if last == RUNS and owners and {*owners} <= TESTS | SUITES | HOOK_NAMES | SKIPS | MANNERS:
+    if last == RUNS and owners and {*owners} <= TESTS | SUITES | HOOK_NAMES | SKIPS | MANNERS | WITH_ARGUMENTS:
         is_skipped = any(word in SKIPS or word.startswith("x") for word in owners)
         return f"(): {model.SKIP}()" if is_skipped else "(): pass"
     if last in SKIPS and name in (f"{CONTEXT}.{last}", f"test.{last}"):

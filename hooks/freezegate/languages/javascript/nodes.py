@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from freezegate.languages import model
-from freezegate.languages.model import NOTHING, Code, Node, call
-from freezegate.languages.syntax.lowering import closure
+from freezegate.languages.model import NOTHING, Node, outside_call
 
 END_OF_MODULE = '"'  # in an origin, between what the import says and the names that are taken from it
 
@@ -25,10 +24,6 @@ class Word:
 WORDS = {word: Node("constant", Word(word)) for word in ("true", "false", "null")} | {"undefined": NOTHING}
 
 
-def constant(value: object) -> Node:
-    return Node("constant", value)
-
-
 def member(owner: Node, name: str) -> Node:
     if owner.kind == "import":
         return Node("import", f"{owner.label}.{name}")
@@ -39,17 +34,7 @@ def imported(module: str) -> Node:
     return Node("import", module + END_OF_MODULE)
 
 
-def outside(name: str, *given: Node) -> Node:
-    """A call that stands for a piece of syntax, and so is of a function that no variable can shadow."""
-    return Node("call", None, (imported(name), *given))
-
-
 def record(fields: dict[str, Node]) -> Node:
     """The fields go in as a spread, so that they keep their order."""
     keywords = tuple(Node("keyword", name, (value,)) for name, value in fields.items())
-    return call(model.RECORD, Node("spread", "*", (Node("tuple", None, keywords),)))
-
-
-def inline(statement: Node) -> Node:
-    """A statement where an expression must stand."""
-    return Node("call", None, (closure(Code((), statement, frozenset())),))
+    return outside_call(model.RECORD, Node("spread", "*", (Node("tuple", None, keywords),)))

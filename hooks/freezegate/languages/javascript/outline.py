@@ -6,14 +6,13 @@ from collections import Counter
 from functools import cached_property, partial
 
 from freezegate.languages.javascript import forms, leaks, titles
-from freezegate.languages.javascript.forms import part
 from freezegate.languages.javascript.levels import File, Level, plan, without
 from freezegate.languages.javascript.projects import NODE, PLAYWRIGHT, VITEST
 from freezegate.languages.javascript.survey import SUITE, TEST, Registration
 from freezegate.languages.javascript.titles import Title
 from freezegate.languages.python.folders import above, folder_of
 from freezegate.languages.syntax.reader import Test
-from freezegate.languages.syntax.trees import Syntax, text
+from freezegate.languages.syntax.trees import Syntax, arguments, part, text
 from freezegate.text import digest, words
 
 
@@ -116,7 +115,7 @@ def _of_a_wrapper(node: Syntax) -> list[Title]:
     """`describeEachServer("cookies", () => {...})` is taken for a suite."""
     if node.type != "call_expression" or part(node, "function").type != "identifier":
         return []
-    first = next(iter(forms.arguments(node)), None)
+    first = next(iter(arguments(node)), None)
     return [Title(titles.of_expression(first).written if first and first.type in forms.STRINGS else "", None)]
 
 

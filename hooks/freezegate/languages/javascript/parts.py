@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from freezegate.languages import model
-from freezegate.languages.javascript import forms, library, type_checks
-from freezegate.languages.javascript.forms import bare, chain, part
-from freezegate.languages.javascript.nodes import imported, inline, member
+from freezegate.languages.javascript import forms, type_checks
+from freezegate.languages.javascript.effects import holds_a_name, is_fresh, patches
+from freezegate.languages.javascript.forms import bare, chain
+from freezegate.languages.javascript.nodes import imported, member
 from freezegate.languages.javascript.runs import TestLowering
 from freezegate.languages.model import EVERY_TEST, NOTHING, Node, Part, bind, block, do, operator
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import inline
+from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text, text_at
 from freezegate.text import words
 
 DEFAULT, WHOLE = "default", "module.exports"  # the names of what a file exports without one
-FOR_THE_RUNNER = {*library.HOOK_NAMES, *library.SKIPS, "retryTimes", "retries"}
 Lower = Callable[[TestLowering], Node]
 
 
@@ -30,7 +31,7 @@ class Parts:
         """`key` tells this scope's text from another's. `assigned`: the names that may get a second value."""
         self.found: list[Part] = []
         self.open_imports: list[str] = []
-        self.shared: dict[str, Node] = {}  # filled in by the owner
+        self.shared: dict[str, Node] = {}  # how to read the variables that hooks assign, and the names of exports
         self._key = key
         self._lowering = lowering
         self._assigned = assigned
@@ -63,6 +64,11 @@ class Parts:
         elif node.type not in (*forms.TYPES, "empty_statement", "hash_bang_line") and not self._old_export(node):
             self._statement(node)
 
+    def hide_open_imports(self, used: Iterable[str]) -> None:
+        """What `export *` hands on is not for the file's own code, whose undeclared names stay the global ones."""
+        declared = {name for one in self.found for name in one.names}
+        self.shared = {name: Node("import", name) for name in used if name not in declared} | self.shared
+
     def _import(self, node: Syntax) -> None:
         clause = children(node)[0]
         module = forms.string(node.child_by_field_name("source") or part(clause, "source")) or ""
@@ -70,17 +76,11 @@ class Parts:
             self.add([], f"import {module}", lambda _: do(imported(module)), acts=True)
         for one in trees.walk(clause):
             if one.type == "import_specifier":
-                self._alias(one, imported(module))
+                name, alias = _names_of(one)
+                self._bind(alias, member(imported(module), name))
             elif one.type == "identifier" and one.parent and one.parent.type != "import_specifier":
                 is_whole = one.parent.type != "import_clause"
                 self._bind(text(one), imported(module) if is_whole else member(imported(module), DEFAULT))
-
-    def _alias(self, specifier: Syntax, source: Node | None) -> None:
-        """`a as b`, in an import or an export."""
-        name = text(part(specifier, "name")).strip("'\"")
-        alias = text(specifier.child_by_field_name("alias")).strip("'\"") or name
-        if source or alias != name:
-            self._bind(alias, member(source, name) if source else Node("name", name))
 
     def _bind(self, name: str, value: Node) -> None:
         self.add(_exported(name), f"{name} {value.label}", lambda _: bind(Node("name", name), value))
@@ -91,22 +91,32 @@ class Parts:
         first = children(node)[0]
         if declaration := node.child_by_field_name("declaration"):
             self.read(declaration, is_a_helper)
-            if forms.has_token(node, DEFAULT):
-                self._bind(DEFAULT, Node("name", text(declaration.child_by_field_name("name"))))
+            if has_token(node, DEFAULT):
+                self._bind(DEFAULT, Node("name", text_at(declaration, "name")))
         elif first.type == "export_clause":
             for one in children(first):
-                self._alias(one, source)
+                name, alias = _names_of(one)
+                if source or alias != name:
+                    self._offer_value(alias, member(source, name) if source else Node("name", name))
         elif source and first.type == "namespace_export":
-            self._bind(text(children(first)[0]), source)
+            self._offer_value(text(children(first)[0]), source)
         elif source:
             self.open_imports.append(f"{source.label}.")
         else:
-            self._offer(DEFAULT if forms.has_token(node, DEFAULT) else WHOLE, first)
+            self._offer(DEFAULT if has_token(node, DEFAULT) else WHOLE, first)
+
+    def _offer_value(self, name: str, value: Node) -> None:
+        self._hide(name)
+        self._bind(name, value)
+
+    def _hide(self, name: str) -> None:
+        """An export that is no variable has a name that means something else to the file's own code."""
+        self.shared.setdefault(name, operator("not the export", Node("name", name)))
 
     def _old_export(self, statement: Syntax) -> bool:
         """Takes `exports.a = ...` and `module.exports = ...`."""
         node = children(statement)[0] if statement.type == "expression_statement" else statement
-        target = text(node.child_by_field_name("left")) if node.type == "assignment_expression" else ""
+        target = text_at(node, "left") if node.type == "assignment_expression" else ""
         owner, _, name = target.rpartition(".")
         if owner in ("exports", WHOLE):
             self._offer(name, part(node, "right"))
@@ -128,13 +138,14 @@ class Parts:
             return bind(Node("name", name), one.entry(value))
 
         if text(value) != name:
+            self._hide(name)
             self.add(_exported(name), f"{name} = {text(value)}", lower, acts=patches(value))
 
     def _declaration(self, node: Syntax, is_a_helper: Callable[[str], bool]) -> None:
         """One that calls a helper is run for what that may do, also if no test uses it."""
         names = [text(name) for name in forms.names_in(part(node, "name"))]
         value = node.child_by_field_name("value")
-        if value and _is_fresh(bare(value)) and not _holds_a_name(bare(value)):
+        if value and is_fresh(bare(value)) and not holds_a_name(bare(value)):
             self._fresh.update(names)
         self._variables(names, text(node), lambda one: one.declaration(node, self._store), acts=patches(node))
         calls = (one for one in forms.run_at_once(node) if one.type == "call_expression")
@@ -153,7 +164,7 @@ class Parts:
             return bind(own, value)
         first = bind(own, operator("variable", value))
         place = self.shared.get(own.label)
-        if not place:
+        if not place or place.kind != "attribute":
             return first
         return block(first, bind(holder_of(own.label), model.STATE), bind(place._replace(parts=(model.STATE,)), own))
 
@@ -174,48 +185,12 @@ class Parts:
         self.add(names, text(node), lambda one: do(inline(one.statement(node))), acts=not is_local)
 
 
+def _names_of(specifier: Syntax) -> tuple[str, str]:
+    """Those of `a as b`, in an import or an export."""
+    name, alias = (text_at(specifier, field).strip("'\"") for field in ("name", "alias"))
+    return name, alias or name
+
+
 def _exported(name: str) -> list[str]:
     """The files that take a nameless export do not mention its name."""
     return [name, EVERY_TEST] if name in (DEFAULT, WHOLE) else [name]
-
-
-def _is_fresh(value: Syntax) -> bool:
-    """Whether nothing else holds it: `new Map()`, `createApp(options)`, `express()`, `express.Router()`."""
-    root, links = chain(value)
-    if root.type in ("new_expression", "array", "object", "function_expression", "class"):
-        return True
-    callee = text(value.child_by_field_name("function"))
-    if text(root).startswith(("create", "make")) or callee.startswith(("vi.fn", "jest.fn")):
-        return any(link.given for link in links[:1])
-    is_a_maker = len(links) == 1 and (not links[0].word or links[0].word[0].isupper())
-    return bool(callee) and is_a_maker and not callee.startswith("get") and not forms.arguments(value)
-
-
-def _holds_a_name(value: Syntax) -> bool:
-    """Through `{ calc }` or `makeProxy(calc)` one can change what `calc` is."""
-    inner = children(value) if value.type in ("array", "object") else forms.arguments(value)
-    return any((one.child_by_field_name("value") or one).type.endswith("identifier") for one in inner)
-
-
-def patches(node: Syntax) -> bool:
-    """Whether working it out could change something that is not its own."""
-    return any(map(_is_a_patch, _run(node)))
-
-
-def _run(node: Syntax) -> Iterator[Syntax]:
-    """With the insides of the functions that are called on the spot."""
-    for one in forms.run_at_once(node):
-        yield one
-        if one.type == "call_expression" and (root := chain(one)[0]).type in forms.FUNCTIONS:
-            yield from _run(part(root, "body"))
-
-
-def _is_a_patch(node: Syntax) -> bool:
-    if node.type != "call_expression":
-        return node.type in forms.ASSIGNMENTS or forms.has_token(node, "delete")
-    callee = text(part(node, "function"))
-    word, nature = callee.rpartition(".")[2], library.nature(callee)
-    is_of_a_variable = "(" not in callee or callee.startswith(("vi.mocked", "jest.mocked"))
-    if nature == model.ALTERS and is_of_a_variable:
-        return True
-    return nature in (model.PATCHES, model.TAKES) or word in FOR_THE_RUNNER or callee == "expect.extend"

@@ -12,7 +12,7 @@ from freezegate.languages import model
 from freezegate.languages.javascript import forms, leaks, library, projects, titles, type_checks
 from freezegate.languages.javascript.forms import ANY_FUNCTION, JAVASCRIPT, TSX, TYPESCRIPT
 from freezegate.languages.javascript.levels import File, Helper, Level
-from freezegate.languages.javascript.nodes import END_OF_MODULE, constant, imported
+from freezegate.languages.javascript.nodes import END_OF_MODULE, imported
 from freezegate.languages.javascript.outline import Outline
 from freezegate.languages.javascript.parts import DEFAULT, WHOLE
 from freezegate.languages.javascript.projects import project_of, stem_of
@@ -21,8 +21,9 @@ from freezegate.languages.layout import Layout
 from freezegate.languages.model import EVERY_TEST, Node, Part, Scope
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import reader, trees
+from freezegate.languages.syntax.nodes import acts, constant
 from freezegate.languages.syntax.reader import Test, Unit
-from freezegate.languages.syntax.trees import Syntax, text
+from freezegate.languages.syntax.trees import Syntax, part, text
 
 IMPORTED_TYPE = rb"""(?<=typeof )import\(\s*["'][\w@./~#:-]+["']\s*\)"""  # which the grammar misreads inside < >
 ENVIRONMENT = r"@(?:jest|vitest)-environment +\S+"  # in a comment
@@ -57,14 +58,8 @@ class Reader(reader.Reader):
             source = re.sub(IMPORTED_TYPE, lambda found: re.sub(rb"[^\w\n]", b"_", found[0]), source)
             return trees.parse(source, path, TYPESCRIPT if path.endswith("ts") else TSX)
 
-    def library(self, name: str) -> model.Function | None:
-        from freezegate.languages.python.library import written  # heavy, and only an expansion needs it
-
-        source = library.function(name)
-        return written(name, source) if source else None
-
-    def nature(self, name: str) -> str:
-        return model.PATCHES if name == library.TOUCHES else super().nature(name)
+    def library_text(self, name: str) -> str | None:
+        return library.function(name)
 
     def nature_of(self, name: str) -> str:
         return library.nature(name)
@@ -79,10 +74,9 @@ class Reader(reader.Reader):
         survey = self._surveys[path] = self._surveys.get(path) or Survey(root)
         project, holds_tests = project_of(self.layout, path), self.layout.holds_tests(path)
         is_a_helper, called = cache(partial(self._is_a_helper, path)), cache(partial(self._helper_called, path))
+        file = File(path, survey, project, holds_tests, partial(self._mocked, path), is_a_helper, called)
         try:
-            outline = Outline(
-                File(path, survey, project, holds_tests, partial(self._mocked, path), is_a_helper, called)
-            )
+            outline = Outline(file)
         except RecursionError:
             raise Invalid(f"{path}: nests too deeply to be read; flatten it") from None
         top, self._levels[path] = outline.top, outline.levels
@@ -158,7 +152,9 @@ class Reader(reader.Reader):
         return [imported("./" + posixpath.relpath(fake or file, folder_of(path) or "."))]
 
     def imported(self, path: str, origin: str) -> tuple[Scope, list[str]] | str:
-        module, _, taken = origin.partition(END_OF_MODULE)
+        module, end, taken = origin.partition(END_OF_MODULE)
+        if not end:  # one of the reader's own names
+            return origin
         names = taken.split(".")[1:]
         if helper := self._helper_file(path, module):
             top = self.unit(helper).top
@@ -217,25 +213,25 @@ class Reader(reader.Reader):
 
 def _functions_in(survey: Survey) -> dict[str, Helper]:
     functions = [one for one in survey.declarations if (one.child_by_field_name("value") or one).type in ANY_FUNCTION]
-    found = {text(forms.part(one, "name")): Helper([], leaks=False) for one in functions}
+    found = {text(part(one, "name")): Helper([], leaks=False) for one in functions}
     making_tests = [one for one in functions if one in survey.holders]
     tests = [one for one in survey.registrations.values() if one.kind == TEST]
     early = [one.node for one in leaks.leaks(survey, runner_restores=False) if one.is_early] if making_tests else []
     for node in making_tests:
         made = [titles.of(one).reported or "" for one in tests if forms.contains(node, one.node)]
         leaks_out = any(forms.contains(node, one) for one in early)
-        found[text(forms.part(node, "name"))] = Helper(made or [titles.OPEN], leaks_out)
+        found[text(part(node, "name"))] = Helper(made or [titles.OPEN], leaks_out)
     return found
 
 
 def _pragmas(survey: Survey) -> list[str]:
-    """The comments that bear on all of a file's tests."""
+    """The comments and the definitions that bear on all of a file's tests."""
     source = survey.occurrences.source
     found = re.findall(ENVIRONMENT, text(survey.root)) if b"-environment" in source else []
     if b"@ts-nocheck" in source and type_checks.are_among(survey.occurrences.words):
         found.append("@ts-nocheck")
-    return found
+    return found + survey.redefinitions()
 
 
 def _acting(pragma: str) -> Part:
-    return Part(0, (), pragma, True, lambda: model.do(model.call(library.TOUCHES, constant(pragma))))
+    return Part(0, (), pragma, True, lambda: acts(constant(pragma)))

@@ -6,38 +6,30 @@ from collections.abc import Callable, Mapping
 
 from freezegate.languages import model
 from freezegate.languages.javascript import assertions, forms, library
-from freezegate.languages.javascript.forms import Link, bare, contains, part
-from freezegate.languages.javascript.lower import JsLowering
-from freezegate.languages.javascript.nodes import constant, imported, inline, member, record
-from freezegate.languages.javascript.survey import HOOK, SUITE, WITH_ARGUMENTS, Registration, Survey
-from freezegate.languages.model import EMPTY, NOTHING, Node, block, call, do, operator
+from freezegate.languages.javascript.forms import Link, bare, contains
+from freezegate.languages.javascript.nodes import member, record
+from freezegate.languages.javascript.statements import JsLowering
+from freezegate.languages.javascript.survey import HOOK, SUITE, Registration, Survey
+from freezegate.languages.model import EMPTY, NOTHING, Node, block, do, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.nodes import SKIP, acts, around, constant, inline, invoke, loop, skip_if
+from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 
-SKIP = do(call(model.SKIP))
-CONTEXT = imported(library.CONTEXT)
+CONTEXT = Node("import", library.CONTEXT)
 HARMLESS_OPTIONS = ("timeout", "concurrency", "concurrent", "sequential", "only", "annotation")
 MOCKS = ("mock", "doMock", "unmock", "doUnmock", "importActual", "requireActual")  # of `vi` and `jest`
 STUBS = ("vi.fn()", "jest.fn()")
 LISTENS = (b"(console", b"(global.console", b"(globalThis.console", b"(process.stdout", b"console.log =")
 
 
-def unless(condition: Node) -> Node:
-    return Node("branch", None, (condition, SKIP, EMPTY))
-
-
-def around(*statements: Node) -> Node:
-    return Node("around", None, (block(*statements),))
-
-
 class TestLowering(JsLowering):
     """With a focus, it lowers a statement of a suite only as far as it leads to one test, or to one block of tests."""
 
     def __init__(self, survey: Survey, shared: Mapping[str, Node], mocked: Callable[[str], list[Node]]) -> None:
-        """`shared`: the variables of the suites that hooks assign. `mocked`: a module, with its file in __mocks__."""
+        """`shared`: as in Parts. `mocked`: a module, with its file in __mocks__."""
         super().__init__()
         self._survey = survey
-        self._of_the_suites = shared
+        self._outer_names = shared
         self._mocked = mocked
         self._focus: Syntax | None = None
         self._before = self._after = EMPTY
@@ -51,10 +43,11 @@ class TestLowering(JsLowering):
         return self.statement(statement)
 
     def outer_name(self, name: str) -> Node:
-        return self._of_the_suites.get(name) or super().outer_name(name)
+        return self._outer_names.get(name) or super().outer_name(name)
 
     def outer_target(self, name: str) -> Node:
-        return self._of_the_suites.get(name) or super().outer_target(name)
+        place = self.outer_name(name)
+        return place if place.kind == "attribute" else super().outer_target(name)
 
     def _is_beside_the_focus(self, node: Syntax) -> bool:
         return bool(self._focus and not contains(node, self._focus) and not contains(self._focus, node))
@@ -76,9 +69,10 @@ class TestLowering(JsLowering):
 
     def awaited(self, node: Syntax) -> Node:
         node = bare(node)
-        given = forms.arguments(node)
-        if text(node.child_by_field_name("function")) == "test.step" and len(given) == 2:  # which only labels its body
-            return self.waited_for(Node("call", None, (self.expression(given[1]),)))
+        given = arguments(node)
+        if text_at(node, "function") == "test.step" and len(given) == 2:  # which only labels its body
+            title, body = self.all(given)
+            return self.waited_for(invoke(method_call(self.field(node, "function"), library.RUNS, body, title)))
         return self.waited_for(assertions.lowered(self, node, assertions.AWAITED) or self.expression(node))
 
     def do_call_expression(self, node: Syntax) -> Node | None:
@@ -89,17 +83,17 @@ class TestLowering(JsLowering):
         return assertions.lowered(self, node, assertions.HANDED_ON) or super().value_member_expression(node)
 
     def value_call_expression(self, node: Syntax) -> Node:
-        found, callee, given = self._survey.registrations.get(node), part(node, "function"), forms.arguments(node)
+        found, callee, given = self._survey.registrations.get(node), part(node, "function"), arguments(node)
         if found and found.kind != HOOK:
             return NOTHING if self._is_beside_the_focus(node) else inline(self.registered(found))
-        owner, method = callee.child_by_field_name("object"), text(callee.child_by_field_name("property"))
+        owner, method = callee.child_by_field_name("object"), text_at(callee, "property")
         if owner in self._survey.registrations and method in ("timeout", "slow"):
-            return self.expression(owner)
+            return inline(block(self._worked_out(given), do(self.expression(owner))))
         if method in MOCKS and text(owner) in ("vi", "jest") and given and (module := forms.string(given[0])):
             self._fake = forms.returned_by(given[-1])
-            return Node("call", None, (self.expression(callee), *self._mocked(module), *self.all(given[1:])))
+            return invoke(self.expression(callee), *self._mocked(module), *self.all(given[1:]))
         if text(callee) in library.PRINTS and any(one in self._survey.occurrences.source for one in LISTENS):
-            return call(f"{text(callee)}, which a test listens to", *self.all(given))
+            return outside_call(f"{text(callee)}, which a test listens to", *self.all(given))
         return assertions.lowered(self, node, assertions.HANDED_ON) or super().value_call_expression(node)
 
     def fields(self, node: Syntax) -> dict[str, Node] | None:
@@ -107,7 +101,7 @@ class TestLowering(JsLowering):
         is_a_fake, fields = node == self._fake, super().fields(node)
         if not fields or not is_a_fake:
             return fields
-        values = {forms.key_of(one): text(one.child_by_field_name("value")) for one in children(node)}
+        values = {forms.key_of(one): text_at(one, "value") for one in children(node)}
         return {key: value for key, value in fields.items() if values[key] not in STUBS}
 
     # Registrations
@@ -116,28 +110,30 @@ class TestLowering(JsLowering):
         """Runs it. What is not the runner's own `it` shows as a step of set-up."""
         runner, marks, table = self.expression(found.root), [], None
         for link in found.links:
-            if link.word in ("skipIf", "runIf"):
-                condition = self.expression(next(iter(children(link.given)), None))
-                marks.append(unless(condition if link.word == "skipIf" else operator("not", condition)))
-            elif link.word in WITH_ARGUMENTS:
-                table = link
-            elif link.word:
+            if link.word:
                 runner = member(runner, link.word)
+            if link.word in ("skipIf", "runIf"):
+                condition = self.inner(link.given)
+                marks.append(skip_if(condition if link.word == "skipIf" else operator("not", condition)))
+            elif link.word in library.WITH_ARGUMENTS:
+                table = link
         if "*" in found.words:
-            marks.append(unless(self.opaque(part(found.node, "function"))))
-        marks.append(do(Node("call", None, (Node("attribute", library.RUNS, (runner,)),))))
+            marks.append(skip_if(self.as_written(part(found.node, "function"))))
+        marks.append(do(method_call(runner, library.RUNS)))
         marks += map(self._option, found.options)
         if found.title and forms.string(found.title) is None:
-            marks += (do(self.expression(one)) for one in trees.walk(found.title) if one.type in forms.ASSIGNMENTS)
+            marks.append(self._worked_out([found.title]))
         row = self.temporary()
-        given = [] if found.kind == SUITE else [CONTEXT, Node("name", "done")]
+        given = [] if found.kind == SUITE else [CONTEXT, Node("import", "done")]
         if table:
-            given = [row, CONTEXT] if table.word == "for" else [Node("spread", "*", (call(library.CELLS, row),))]
+            given = (
+                [row, CONTEXT] if table.word == "for" else [Node("spread", "*", (outside_call(library.CELLS, row),))]
+            )
         run = block(around(*marks), self._called(found, given, has_rows=bool(table)))
         if found.kind == HOOK:
             return run
         one_case = Node("case", None, (run,))
-        return Node("loop", None, (row, self._rows(table), one_case, EMPTY)) if table else one_case
+        return loop(row, self._rows(table), one_case) if table else one_case
 
     def _called(self, found: Registration, given: list[Node], *, has_rows: bool) -> Node:
         if not found.function:
@@ -153,15 +149,21 @@ class TestLowering(JsLowering):
 
     def _option(self, node: Syntax) -> Node:
         if node.type != "object":
-            return do(call(library.OPTION, self.expression(node)))
+            return do(outside_call(library.OPTION, self.expression(node)))
         marks = []
         for one in children(node):
-            key, value = forms.key_of(one), self.expression(one.child_by_field_name("value") or one)
+            key, value = forms.key_of(one), one.child_by_field_name("value") or one
             if key in library.SKIPS:
-                marks.append(unless(value))
-            elif key not in HARMLESS_OPTIONS:
-                marks.append(do(call(library.TOUCHES, constant(key), self.expression(one))))
+                marks.append(skip_if(self.expression(value)))
+            elif key in HARMLESS_OPTIONS:
+                marks.append(self._worked_out([value]))
+            else:
+                marks.append(acts(constant(key), self.expression(one)))
         return block(*marks)
+
+    def _worked_out(self, nodes: list[Syntax]) -> Node:
+        """Their values do not matter, but what they do on the way does."""
+        return do(outside_call(library.VALUE, NOTHING, *self.all(nodes)))
 
     def _rows(self, table: Link) -> Node:
         """Jest also takes a template, whose first line names the columns."""
@@ -169,7 +171,7 @@ class TestLowering(JsLowering):
         if not table.given or table.given.type != "template_string":
             return self.expression(given[0]) if len(given) == 1 else operator("rows", *self.all(given))
         names = "".join(text(table.given)[1:].partition("${")[0].split()).split("|")
-        cells = self.all(children(one)[0] for one in given if one.type == "template_substitution")
+        cells = self.all(children(one)[0] for one in given if forms.is_a_hole(one))
         rows = (zip(names, cells[at:], strict=False) for at in range(0, len(cells), len(names)))
         return Node("list", None, tuple(record(dict(row)) for row in rows))
 
@@ -182,4 +184,4 @@ def _ways_to_finish(function: Syntax) -> list[Node]:
     used = [one for one in trees.walk(part(function, "body")) if one.type == "identifier" and text(one) in names]
     called = {text(one) for one in used if one.parent and text(one.parent) == f"{text(one)}()"} | {"done"}
     count = sum(text(one) in called for one in used)
-    return [do(call(library.TOUCHES, constant(f"{count} uses of done")))] if count else []
+    return [acts(constant(f"{count} uses of done"))] if count else []

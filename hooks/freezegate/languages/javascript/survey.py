@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 
 from freezegate.languages.javascript import forms, library, projects
-from freezegate.languages.javascript.forms import Link, bare, chain, contains, part
+from freezegate.languages.javascript.forms import Link, bare, chain, contains
 from freezegate.languages.javascript.occurrences import STORES, Occurrences
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, part, text, text_at
 
 TEST, SUITE, HOOK = "test", "suite", "hook"
 KINDS = dict.fromkeys(library.TESTS, TEST) | dict.fromkeys(library.SUITES, SUITE)
 KINDS |= dict.fromkeys(library.HOOK_NAMES, HOOK)
-WITH_ARGUMENTS = ("each", "for", "skipIf", "runIf")
-LINKS = {"", "*", "extend", *KINDS, *WITH_ARGUMENTS, *library.SKIPS, *library.MANNERS}  # what may follow `it`
+LINKS = {"", "*", "extend", *KINDS, *library.WITH_ARGUMENTS, *library.SKIPS, *library.MANNERS}  # what may follow `it`
 ONLY = ("only", "fit", "fdescribe")
+TRUSTED = ("require", "RegExp", "String")  # the globals that are folded by their names
+MAKES_REQUIRE = r"require ?= ?createRequire\([\w.]+\)"
 IMPORTS = ("import_statement", "export_statement", "import_require_clause")
 # What stands between the word `it` and its call, as in `(slow ? it : it["skip"])(...)`.
 IN_A_CALLEE = {"call_expression", "member_expression", "subscript_expression", "ternary_expression", "string"}
@@ -49,8 +51,13 @@ class Registration:
     @property
     def is_only(self) -> bool:
         entries = (entry for one in self.options if one.type == "object" for entry in children(one))
-        is_an_option = any(forms.key_of(one) == "only" and not text(one).endswith("false") for one in entries)
-        return is_an_option or any(word in ONLY for word in self.words)
+        return any(map(_says_only, entries)) or any(word in ONLY for word in self.words)
+
+    @property
+    def has_unread_options(self) -> bool:
+        """Such as `options`, or `{ ...options }`."""
+        others = (one for one in self.options if one.type != "number")
+        return any(one.type != "object" or not all(map(forms.key_of, children(one))) for one in others)
 
 
 class Survey:
@@ -106,7 +113,7 @@ class Survey:
         self.declarations.append(node)
         pattern, value = part(node, "name"), node.child_by_field_name("value")
         if not value or value.type in forms.FUNCTIONS:
-            if text(pattern) in self._kinds and self.root in list(forms.around(node))[:2]:
+            if text(pattern) in self._kinds and self.root in list(forms.ancestors(node))[:2]:
                 del self._kinds[text(pattern)]
         elif module := _module_of(value):
             for name in forms.names_in(pattern):
@@ -136,7 +143,7 @@ class Survey:
     def _likely_registrations(self) -> Iterator[Syntax]:
         """The calls with a word such as `it` in their callee, and whose result may go unused."""
         for node in self.occurrences.nodes(KINDS | self._kinds):
-            for outer in forms.around(node):
+            for outer in forms.ancestors(node):
                 if node.type == "call_expression" and outer.type in FOR_ITS_EFFECT:
                     yield node
                 if outer.type not in IN_A_CALLEE:
@@ -146,16 +153,16 @@ class Survey:
     def _register(self, node: Syntax) -> None:
         root, links = chain(node)
         kind, given = self._kind_of_chain(root, links), [bare(one) for one in children(links[-1].given)]
-        if not kind or not given or links[-1].word in (*WITH_ARGUMENTS, "extend"):
+        if not kind or not given or links[-1].word in (*library.WITH_ARGUMENTS, "extend"):
             return
-        if any(link.given and link.word not in WITH_ARGUMENTS for link in links[:-1]):
+        if any(link.given and link.word not in library.WITH_ARGUMENTS for link in links[:-1]):
             return
         found = Registration(kind, node, root, links, given)
         if self._is_another_call(found):
             return
         self.registrations[node] = found
         if kind != HOOK:
-            self.holders.update([node, *takewhile(lambda one: one not in self.holders, forms.around(node))])
+            self.holders.update([node, *takewhile(lambda one: one not in self.holders, forms.ancestors(node))])
 
     def _is_another_call(self, found: Registration) -> bool:
         """Such as `test.skip(isSlow, "why")`, `t.test("abc")`, or `test("abc")` inside a test."""
@@ -163,33 +170,59 @@ class Survey:
             return found.kind != HOOK and not found.title and found.words[-1] in library.SKIPS
         if found.kind != HOOK and not (found.title and found.title.type in forms.STRINGS):
             return True
-        statement, *outer = forms.around(found.node)
+        statement, *outer = forms.ancestors(found.node)
         is_in_a_test = any(one.kind != SUITE for one in filter(None, map(self.registrations.get, outer)))
         return is_in_a_test or found.words[0] in self._owners or statement.type != "expression_statement"
 
     @cached_property
     def onlies(self) -> list[Syntax]:
         """Each place that singles tests out, or may: `it.only`, `const { only } = it`, `it[mode]`."""
-        found = [one.node for one in self.registrations.values() if one.is_only or "*" in one.words]
+        found = [one.node for one in self.registrations.values() if self._may_be_only(one)]
         callees = [part(one, "function") for one in found]
         for node in self.occurrences.nodes(ONLY):
             mark = node.parent if node.type == "property_identifier" else node
             is_counted = mark and any(contains(one, mark) for one in callees)
-            if mark and not is_counted and next(forms.around(node)).type != "import_specifier" and self._kind_of(mark):
+            if (
+                mark
+                and not is_counted
+                and next(forms.ancestors(node)).type != "import_specifier"
+                and self._kind_of(mark)
+            ):
                 found.append(mark)
         for node in self.declarations:
             value = node.child_by_field_name("value")
-            if value and "only" in text(part(node, "name")) and self._kind_of(value):
+            if value and "only" in text_at(node, "name") and self._kind_of(value):
                 found.append(node)
         return found
 
+    def _may_be_only(self, found: Registration) -> bool:
+        return found.is_only or "*" in found.words or (found.has_unread_options and self._has_only_as_a_key)
+
+    @cached_property
+    def _has_only_as_a_key(self) -> bool:
+        return any(
+            _says_only(one) for node in self.occurrences.nodes(["only"]) for one in (node, *forms.ancestors(node))
+        )
+
+    def redefinitions(self) -> list[str]:
+        """Where the file gives a trusted name a meaning of its own. Node's way to make a `require` does not."""
+        declared = filter(forms.is_declared, self.occurrences.nodes(TRUSTED))
+        found = [" ".join(text(name.parent).split()) for name in declared]
+        is_nodes = self.imported.get("createRequire") in ("module", "node:module")
+        return [one for one in found if not (is_nodes and re.fullmatch(MAKES_REQUIRE, one))]
+
     def is_chosen(self, test: Syntax) -> bool:
         """Whether it runs although something is marked `only`: by its own mark, or by the one mark of its suite."""
-        for node in (test, *forms.around(test)):
+        for node in (test, *forms.ancestors(test)):
             found = self.registrations.get(node)
             if found and found.is_only and (node == test or sum(contains(node, one) for one in self.onlies) == 1):
                 return True
         return False
+
+
+def _says_only(entry: Syntax) -> bool:
+    is_an_entry = entry.type in ("pair", "shorthand_property_identifier")
+    return is_an_entry and forms.key_of(entry) == "only" and text_at(entry, "value") != "false"
 
 
 def _module_of(node: Syntax) -> str | None:
@@ -205,7 +238,7 @@ def _module_of(node: Syntax) -> str | None:
 
 def _field_taken_by(name: Syntax) -> str:
     """`a`, for the variable of `const { a: b } = ...`. Empty for one that takes the whole."""
-    outer = next(forms.around(name))
+    outer = next(forms.ancestors(name))
     if outer.type == "pair_pattern":
         return forms.key_of(outer) or ""
     return "" if outer.type == "variable_declarator" else text(name)

@@ -27,7 +27,7 @@ def of_expression(node: Syntax | None) -> Title:
         return Title(" ".join(value.split()), value)
     written = " ".join(text(node).split())
     if node and node.type == "template_string":
-        pieces = (OPEN if one.type == "template_substitution" else forms.piece(one) for one in children(node))
+        pieces = (OPEN if forms.is_a_hole(one) else forms.piece(one) for one in children(node))
         return Title(written[1:-1], "".join(pieces))
     return Title(written[:LONGEST], OPEN)
 

@@ -8,10 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from freezegate.languages.javascript import forms
-from freezegate.languages.javascript.forms import part
-from freezegate.languages.javascript.nodes import outside
-from freezegate.languages.model import Node, bind, block, do, operator
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.model import Node, bind, block, do, operator, outside_call
+from freezegate.languages.syntax.trees import Syntax, children, part, text, text_at
 
 Lower = Callable[[Syntax], Node]  # of an expression
 VERBS = ("expect", "assert", "Expect", "Assert")
@@ -28,7 +26,7 @@ def are_among(words: list[str]) -> bool:
 
 
 def is_a_checking_alias(alias: Syntax) -> bool:
-    return part(alias, "value").type == "generic_type" and text(part(alias, "value")).startswith(VERBS)
+    return part(alias, "value").type == "generic_type" and text_at(alias, "value").startswith(VERBS)
 
 
 def variable_of(name: Syntax) -> Node:
@@ -41,7 +39,7 @@ def alias(node: Syntax, lower: Lower) -> Node:
     if parameters := node.child_by_field_name("type_parameters"):
         value = operator("of", type_of(parameters, lower), value)
     named = bind(variable_of(part(node, "name")), value)
-    return block(named, do(outside("assertType", value, *silencers(node)))) if is_a_checking_alias(node) else named
+    return block(named, do(outside_call("assertType", value, *silencers(node)))) if is_a_checking_alias(node) else named
 
 
 def expectation(node: Syntax, lower: Lower) -> Node:
@@ -52,7 +50,7 @@ def expectation(node: Syntax, lower: Lower) -> Node:
         types = given and given.prev_named_sibling
         values = [type_of(types, lower)] if types and types.type == "type_arguments" else []
         parts.append(operator(f"{word}()" if given else word, *values, *map(lower, children(given))))
-    return outside("assertType", lower(root), *parts, *silencers(node))
+    return outside_call("assertType", lower(root), *parts, *silencers(node))
 
 
 def type_of(node: Syntax, lower: Lower) -> Node:
@@ -74,7 +72,7 @@ def type_of(node: Syntax, lower: Lower) -> Node:
 
 def silencers(node: Syntax) -> list[Node]:
     """The comments above or in its statement that keep the compiler from failing it."""
-    statement = next(one for one in (node, *forms.around(node)) if one.type.endswith(("statement", "declaration")))
+    statement = next(one for one in (node, *forms.ancestors(node)) if one.type.endswith(("statement", "declaration")))
     written, above = text(statement), statement.prev_sibling
     while above and above.type == "comment":
         written, above = written + text(above), above.prev_sibling

@@ -73,6 +73,9 @@ class Lowering:
     def field(self, node: Syntax, name: str) -> Node:
         return self.expression(node.child_by_field_name(name))
 
+    def body(self, node: Syntax) -> Node:
+        return self.statement(node.child_by_field_name("body"))
+
     def statements(self, node: Syntax | None) -> Node:
         return model.block(*map(self.statement, trees.children(node)))
 
@@ -97,7 +100,7 @@ class Lowering:
 
     def outer_target(self, name: str) -> Node:
         """The same, where it is assigned to."""
-        return Node("attribute", name, (Node("name", "globals"),))
+        return Node("attribute", name, (Node("opaque", "globals"),))
 
     def declare(self, name: Syntax, value: Node) -> Node:
         """The statement that makes a new variable. Lower the value first, since it cannot see the variable."""
@@ -157,7 +160,7 @@ class Lowering:
         return Node("constant", False)
 
     def value_binary_expression(self, node: Syntax) -> Node:
-        sign = trees.text(node.child_by_field_name("operator"))
+        sign = trees.text_at(node, "operator")
         return operation(sign, self.field(node, "left"), self.field(node, "right"))
 
     def value_unary_expression(self, node: Syntax) -> Node:
@@ -185,6 +188,9 @@ class Lowering:
     def do_else_clause(self, node: Syntax) -> Node:
         return self.statements(node)
 
+    def do_while_statement(self, node: Syntax) -> Node:
+        return endless_loop(self.field(node, "condition"), self.body(node))
+
     def do_return_statement(self, node: Syntax) -> Node:
         return Node("exit", "return", self.all(trees.children(node)) or (NOTHING,))
 
@@ -205,9 +211,9 @@ def operation(sign: str, left: Node, right: Node) -> Node:
 
 
 def endless_loop(condition: Node, body: Node) -> Node:
-    """`while`."""
+    """`while`. It runs over what nothing is known of."""
     stop = Node("branch", None, (condition, EMPTY, Node("exit", "break", (NOTHING,))))
-    return Node("loop", None, (NOTHING, Node("name", "while"), model.block(stop, body), EMPTY))
+    return Node("loop", None, (NOTHING, Node("opaque", "while"), model.block(stop, body), EMPTY))
 
 
 def closure(code: Code) -> Node:

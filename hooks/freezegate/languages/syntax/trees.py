@@ -19,7 +19,7 @@ try:
 except ImportError:
     raise Problem(MISSING.format("any language but Python")) from None
 
-__all__ = ["Syntax", "children", "parse", "text", "tokens", "walk"]
+__all__ = ["Syntax"]
 
 
 @lru_cache(maxsize=128)  # the base and the head have most files in common
@@ -62,6 +62,26 @@ def text(node: Syntax | None) -> str:
 def children(node: Syntax | None) -> list[Syntax]:
     """The named ones, without comments."""
     return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+def part(node: Syntax, field: str) -> Syntax:
+    """A field that the grammar requires."""
+    found = node.child_by_field_name(field)
+    assert found
+    return found
+
+
+def text_at(node: Syntax, field: str) -> str:
+    """Empty if the node has no such field."""
+    return text(node.child_by_field_name(field))
+
+
+def arguments(call: Syntax) -> list[Syntax]:
+    return children(call.child_by_field_name("arguments"))
+
+
+def has_token(node: Syntax, token: str) -> bool:
+    return any(one.type == token for one in node.children)
 
 
 def walk(node: Syntax) -> Iterator[Syntax]:
