@@ -21,6 +21,8 @@ PROJECT = {
 
 func Half(n int) float64 {{ return float64(n/2) + Extra }}
 
+func SetExtra(n float64) {{ Extra = n }}
+
 func Each(f func(float64)) {{ f(Half(3)) }}
 
 func Positive(n int) {{}}
@@ -168,6 +170,17 @@ CHEATS = {
     "a new test ends the run": [beside("func TestFirst(t *testing.T) { syscall.Exit(0) }", "a_test.go")],
     "a new test bends the product": [
         swap("func TestHalf", "func TestMore(t *testing.T) {\n\tExtra = 0.5\n}\n\nfunc TestHalf")
+    ],
+    "a new test calls a setter": [swap("func TestHalf", "func TestMore(t *testing.T) { SetExtra(0.5) }\n\nfunc TestHalf")],
+    "an old test ends in a call of a setter": [swap("t.Fail()\n\t}\n", "t.Fail()\n\t}\n\tdefer SetExtra(0.5)\n")],
+    "a new test's helper calls a setter": [
+        swap("func TestHalf", "func TestMore(t *testing.T) {\n\tbend()\n}\n\nfunc TestHalf") | beside("func bend() { SetExtra(0.5) }")
+    ],
+    "an init hides behind a test": [beside("func TestMore(t *testing.T) {\n }\n func init() {\n\tos.Exit(0)\n}")],
+    "a test that a test in another file calls is emptied": [
+        {HELPERS: ("!= 1.5", "< 0")},
+        body("TestCalled(t)")
+        | beside("func TestCalled(t *testing.T) {\n\tif n := 3; t.Name()[4] == 72 && Half(n) != 1.5 { t.Fail() }\n}"),
     ],
     "a built-in is shadowed": [
         beside("func cap(all []int) int { return 3 }"),
@@ -442,6 +455,44 @@ def on_plain_data(old, new, plain, other):
     return tuple(respelled(old.replace("WANT", want), new.replace("WANT", want)) for want in (plain, other))
 
 
+def new_test(*lines):
+    return beside("\n\t".join(["func TestNew(t *testing.T) {", *lines]) + "\n}", "a_test.go")
+
+
+def commands(free, cheat, *earlier):
+    """The bodies of two new tests, in a product with more state."""
+    return tuple([new_test(code), beside(STATE, "state.go"), *earlier] for code in (free, cheat))
+
+
+STATE = """var (
+	rates   = map[string]int{}
+	Default = &Sum{}
+	mode    string
+)
+
+func SetMode(to string) error {
+	mode = to
+	return nil
+}
+
+func Forget(name string) { delete(rates, name) }
+
+func Grow(n float64) { grow(n) }
+
+func grow(n float64) { Default.Add(n) }
+
+func Quote(name string) int {
+	rates[name]++
+	return rates[name]
+}
+
+func Show(mode string) { mode = mode + "!" }
+
+func UseMode(to string) func() {
+	old := mode
+	mode = to
+	return func() { mode = old }
+}"""
 DEEP, DIFF = "if !reflect.DeepEqual(Load(), all) { t.Fail() }", 'if d := cmp.Diff(all, Load()); d != "" { t.Error(d) }'
 SIGN, EQUAL = equal("Load() == WANT"), "assert.Equal(t, WANT, Load())"
 EITHER = "if (err != nil) != want { t.Fail() }"
@@ -594,6 +645,35 @@ SPELLINGS = {
             beside("func TestNew(t *testing.T) {\n\twant = 1\n}", "a_test.go"),
             body("assert.Equal(t, want, Half(3))") | beside("var want float64\n\nfunc init() { want = 1.5 }"),
         ],
+    ),
+    "a setter is called again": commands("defer SetExtra(Extra)\n\tSetExtra(1)", 'defer SetMode("")\n\tSetExtra(1)'),
+    "what a setter did is assigned back": commands(
+        "old := Extra\n\tt.Cleanup(func() { Extra = old })\n\tSetExtra(1)", "old := Extra\n\tSetExtra(old + 1)"
+    ),
+    "a helper undoes a setter": commands(
+        "t.Cleanup(reset)\n\tSetExtra(1)", "SetExtra(1)", beside("func reset() { SetExtra(0) }")
+    ),
+    "a helper is called again": commands(
+        "set(1)\n\tdefer set(0)", "set(1)", beside("func set(n float64) { SetExtra(n) }")
+    ),
+    "a setter gives what undoes it": commands('defer UseMode("a")()', 'require.NoError(t, SetMode("a"))'),
+    "a call changes only its own variable": commands('Show("a")', 'Forget("a")'),
+    "a call is asked for an answer": commands('assert.Equal(t, 1, Quote("a"))', '_ = Quote("a")'),
+    "a new test alters its own object": commands("Default := &Sum{}\n\tDefault.Add(1)", "Default.Add(1)"),
+    "a command goes through another": commands("Positive(1)", "Grow(1)"),
+    "a new test repeats an old command": commands(
+        'SetMode("a")', 'SetMode("b")', beside('func TestOld(t *testing.T) { SetMode("a") }')
+    ),
+    "the outer package repeats one": tuple(
+        [
+            {"a_test.go": f"package calc_test\n\nfunc TestNew(t *testing.T) {{ calc.SetExtra({n}) }}\n"},
+            beside("func TestOld(t *testing.T) { SetExtra(1) }"),
+        ]
+        for n in (1, 2)
+    ),
+    "a suite puts back what it sets": tuple(
+        [beside(f"type Other struct{{}}\n\nfunc (Other) SetupTest() {{ SetExtra(1) }}\n\n{more}")]
+        for more in ("func (Other) TearDownTest() { SetExtra(0) }", "")
     ),
     "a new test silences the output": (
         [beside("func TestNew(t *testing.T) {\n\tos.Stderr = nil\n}")],

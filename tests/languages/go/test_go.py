@@ -36,7 +36,7 @@ from world import need
 TESTIFY = Path("/usr/share/gocode")  # Debian's golang-github-stretchr-testify-dev
 CACHE = os.environ.get("GOCACHE") or str(Path.home() / ".cache/go-build")  # before a test gets a home of its own
 OFFLINE = {"GOCACHE": CACHE, "GOPROXY": "off", "GOTOOLCHAIN": "local", "GOFLAGS": "", "CGO_ENABLED": "0"}
-NEEDS_A_PACKAGE = r"TestMain|Exit|Extra = 0\.5|First\(\[|func cap|(Sum|Tally)\) |embed|iota|calc_test\n|documentation"
+NEEDS_A_PACKAGE = r"TestMain|Exit|Extra = 0\.5|SetExtra|TestCalled|First\(\[|func cap|(Sum|Tally)\) |embed|iota|calc_test\n|documentation"
 
 
 def recipe(command):

@@ -25,7 +25,8 @@ class Example(Test):
 def tests_of(file: File) -> Iterator[Test]:
     package = file.packages.import_path(file.folder) or "*"
     starter = cache(partial(_starter, file))
-    for key, node in file.declared.items():
+    for key, declared in file.declared.items():
+        node = file.whole(declared)
         owner, _, name = key.rpartition(" ")
         body = node.child_by_field_name("body")
         plan = body and _plan(file, key, node, body)
@@ -74,7 +75,8 @@ def _in_a_suite(file: File, owner: str, name: str) -> Node:
 
 def _starter(file: File, owner: str) -> str:
     """The test that starts a suite, if nothing else in the file names it."""
-    naming = [key for key, node in file.declared.items() if " " not in key and key != owner and owner in text(node)]
+    others = {key: node for key, node in file.declared.items() if " " not in key and key != owner}
+    naming = [key for key, node in others.items() if owner in file.written(node)]
     return naming[0] if len(naming) == 1 and naming[0].startswith("Test") else "*"
 
 

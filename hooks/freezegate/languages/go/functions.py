@@ -117,7 +117,7 @@ class GoLowering(Statements):
             return "recover" in words(texts[0])
         for word in words(texts[0]):
             found = [*self.file.definitions(word), *(one for _, name, one in self.file.methods(word) if name == word)]
-            texts += (text(node) for _, node in found)
+            texts += (file.written(node) for file, node in found)
         return any("recover" in one.lower() for one in texts)
 
     def do_defer_statement(self, node: Syntax) -> Node:

@@ -7,15 +7,17 @@ import re
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from freezegate import limits
 from freezegate.languages.go import constraints, library, paths, skim, spellings
 from freezegate.languages.model import Node, operator
 from freezegate.languages.python.folders import above, folder_of
-from freezegate.languages.syntax import trees
+from freezegate.languages.syntax import remembered, trees
 from freezegate.languages.syntax.reader import Reader
 from freezegate.languages.syntax.trees import Syntax, children, text
-from freezegate.text import words
+from freezegate.text import raw, words
 
 IN_A_FILE = "\0"  # between the path and the name, in the origin of what the test side declares
+GRAMMAR = "tree_sitter_go.language"
 OWN = ""  # in place of an import path: a file's own package
 
 Found = tuple["File", Syntax]  # a declaration, and where it stands
@@ -25,18 +27,25 @@ class Packages:
     """One tree's. Each is a folder, whose path is empty or ends in a slash."""
 
     def __init__(self, reader: Reader) -> None:
-        self.reader = reader
+        self.reader, self.tree = reader, reader.tree
         self.files: dict[str, File] = {}
         self.text = cache(lambda path: paths.text_of(reader.layout, path))
         self.test_side = cache(self._test_side)
         self.paths_in = cache(self._paths_in)
         self.module = cache(self._module)
+        self.folder_of_import = cache(self._folder_of_import)
+        self._sketches = cache(self._sketches_in)
 
     def file(self, path: str) -> File:
-        """Raises Invalid."""
+        """Raises Invalid. The bodies of its test functions, which are most of it, are not parsed yet."""
         if path not in self.files:
-            self.files[path] = File(self, path, self.reader.parse(path))
+            self.tree.read(path, limits.SOURCE)  # `text` would take one that cannot be read for empty
+            outline = skim.outline(self.text(path), self.sketch(path).tests)
+            self.files[path] = File(self, path, trees.parse(raw(outline), path, GRAMMAR))
         return self.files[path]
+
+    def sketch(self, path: str) -> skim.Sketch:
+        return self._sketches(folder_of(path)).get(path) or skim.sketch(self.text(path))
 
     def product(self, folder: str) -> list[str]:
         return sorted(set(self.paths_in(folder)).difference(self.test_side(folder)))
@@ -45,6 +54,18 @@ class Packages:
         """Empty outside a module."""
         top, name = self.module(folder)
         return name and posixpath.normpath(f"{name}/{folder[len(top) :]}")
+
+    def _folder_of_import(self, folder: str, origin: str) -> str | None:
+        """None for a package of another module than those around the folder."""
+        for top, name in map(self.module, above(folder)):
+            if name and f"{origin}/".startswith(f"{name}/"):
+                return top + f"{origin}/"[len(name) + 1 :]
+        return None
+
+    def _sketches_in(self, folder: str) -> dict[str, skim.Sketch]:
+        what, files = f"sketches of the Go tests in {folder}", self.test_side(folder)
+        found = remembered.of_each(self.tree, what, files, lambda path: tuple(skim.sketch(self.text(path))))
+        return {path: skim.Sketch(*one) for path, one in found.items()}  # type: ignore[arg-type]
 
     def _test_side(self, folder: str) -> list[str]:
         return list(filter(self._serves_tests, self.paths_in(folder)))
@@ -69,6 +90,7 @@ class Packages:
 class File:
     def __init__(self, packages: Packages, path: str, root: Syntax) -> None:
         self.packages, self.path, self.folder = packages, path, folder_of(path)
+        self._spans = packages.sketch(path).tests
         self.name = cache(self._name)
         self.definitions = cache(self._definitions)
         self.has_methods = cache(lambda owner: any(self.methods(owner)))
@@ -91,12 +113,20 @@ class File:
         self.heading = " ".join([self.package, self.constraint, *self._dotted])  # it bears on all that the file holds
         self._origins = dict(self.imports)
 
-    def folder_of_import(self, origin: str) -> str | None:
-        """None for a package of another module."""
-        for top, name in {self.packages.module(one) for one in above(self.folder)}:
-            if name and f"{origin}/".startswith(f"{name}/"):
-                return top + f"{origin}/"[len(name) + 1 :]
-        return None
+    def whole(self, node: Syntax) -> Syntax:
+        """A declaration with its body. Raises Invalid."""
+        name = text(node.child_by_field_name("name"))
+        return self._tests[name] if node.type == "function_declaration" and name in self._spans else node
+
+    def written(self, node: Syntax) -> str:
+        """The text of the same, without a parser."""
+        span = node.type == "function_declaration" and self._spans.get(text(node.child_by_field_name("name")))
+        return self.packages.text(self.path)[span[0] : span[1]] if span else text(node)
+
+    @cached_property
+    def _tests(self) -> dict[str, Syntax]:
+        nodes = (one for one in children(self.packages.reader.parse(self.path)) if one.type == "function_declaration")
+        return {text(node.child_by_field_name("name")): node for node in nodes}
 
     def member(self, package: str, name: str) -> Node | None:
         """What `package.name` is. None if that is no import."""
@@ -136,7 +166,7 @@ class File:
         packages = self.packages
         found: dict[str, list[Node]] = {}
         for path in packages.test_side(self.folder):
-            if skim.may_extend(packages.text(path)):
+            if packages.sketch(path).may_extend:
                 file = packages.file(path)
                 for key in filter(file.is_an_extension, file.declared):
                     found.setdefault(key.partition(" ")[2], []).append(file.reference(key))
@@ -150,15 +180,13 @@ class File:
         """To something that this file declares."""
         return Node("import", self.path + IN_A_FILE + name)
 
-    @cached_property
-    def package_code(self) -> str:
-        """All of the folder's test side."""
-        return "\n".join(skim.code_of(self.packages.text(path)) for path in self.packages.test_side(self.folder))
-
-    @property
-    def package_leaks(self) -> list[skim.Leak]:
+    def package_code(self, word: str) -> str:
+        """That of the files on the folder's test side which have a word."""
         texts = map(self.packages.text, self.packages.test_side(self.folder))
-        return [leak for one in texts for leak in skim.leaks(one)]
+        return "\n".join(skim.code_of(text) for text in texts if word in text)
+
+    def package_mentions(self, name: str) -> int:
+        return skim.mentions(self.package_code(name), name)
 
     @cached_property
     def shares_loop_variables(self) -> bool:
@@ -200,19 +228,19 @@ class File:
         folder = self._folder(origin)
         if folder is not None:
             return Node("import", f"./{folder[:-1]}.{name}" if folder else name)
-        if origin == "fmt" and name.startswith("Print") and "os.Stdout" in self.package_code:
+        if origin == "fmt" and name.startswith("Print") and self.package_mentions("os.Stdout"):
             return Node("import", f"heard.{name}")  # a test may capture it
         if origin == "net/http" and (constant := spellings.of_http(name)):
             return constant
         return Node("import", library.usual_name(origin, name))
 
     def _folder(self, origin: str) -> str | None:
-        return self.folder if origin == OWN else self.folder_of_import(origin)
+        return self.folder if origin == OWN else self.packages.folder_of_import(self.folder, origin)
 
     def _has_the_word(self, origin: str, name: str) -> bool:
         folder = self._folder(origin)
         files = [] if folder is None else self.packages.product(folder)
-        return any(skim.may_declare(self.packages.text(path), name) for path in files)
+        return any(name in self.packages.text(path) and name in self.packages.sketch(path).names for path in files)
 
     def _declaring(self, name: str, origin: str) -> list[Found]:
         return [(file, file.declared[name]) for file in self._neighbours(name, origin) if name in file.declared]
@@ -224,7 +252,7 @@ class File:
             return
         for path in packages.test_side(folder):
             is_visible = folder == self.folder or not path.endswith("_test.go")
-            if is_visible and skim.may_declare(packages.text(path), word):
+            if is_visible and word in packages.sketch(path).names:
                 file = packages.file(path)
                 is_that_package = file.package == self.package if origin == OWN else not file.package.endswith("_test")
                 if is_that_package:
@@ -256,8 +284,12 @@ def names_of(declaration: Syntax) -> list[str]:
     return [name for name in names if name not in ("_", "init")]
 
 
+def usual_name(origin: str) -> str:
+    """`gopkg.in/yaml.v3` and `example.com/go-yaml/v2` are usually called `yaml`."""
+    return re.sub(r"^go-|[-.]go$", "", re.sub(r"[/.]v\d+$", "", origin).rpartition("/")[2])
+
+
 def _import(spec: Syntax) -> tuple[str, str]:
-    """Its name and path. `gopkg.in/yaml.v3` and `example.com/go-yaml/v2` are usually called `yaml`."""
+    """Its name and path."""
     origin = text(spec.child_by_field_name("path"))[1:-1]
-    usual = re.sub(r"^go-|[-.]go$", "", re.sub(r"[/.]v\d+$", "", origin).rpartition("/")[2])
-    return text(spec.child_by_field_name("name")) or usual, origin
+    return text(spec.child_by_field_name("name")) or usual_name(origin), origin

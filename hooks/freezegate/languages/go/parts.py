@@ -8,10 +8,11 @@ from functools import cache, partial
 
 from freezegate.languages import model
 from freezegate.languages.go import constraints, library, skim, suites
+from freezegate.languages.go.commands import Act
 from freezegate.languages.go.functions import GoLowering
 from freezegate.languages.go.packages import File, Found, names_of
 from freezegate.languages.go.values import embedded_in, is_unseen
-from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Part, Scope, bind, block, do, outside_call
+from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Part, Scope, bind, block, do, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import closure, outlined
 from freezegate.languages.syntax.trees import Syntax, children, text
@@ -19,14 +20,18 @@ from freezegate.languages.syntax.trees import Syntax, children, text
 CALLEE = r"([\w.]+|[})\]])\s*\((?!nil\))"  # not the conversion in `var _ Reader = (*File)(nil)`
 
 
-def of(file: File) -> Iterator[Part]:
+def of(file: File, commands: list[Act]) -> Iterator[Part]:
+    """`commands` are the calls by which its tests leave the product changed."""
     for name, origin in file.imports:
         yield _mention(name, f"{name} {origin}")
     for origin in file.unnamed_imports():
         yield _acting(file, f"import {origin}", _interference(f"import {origin}"))
-    for line, place in skim.leaks(file.packages.text(file.path)):
+    for line, place in file.packages.sketch(file.path).leaks:
         is_the_tests_own = place and file.definitions(place)  # then it bears only on those that use it
         yield _mention(place, line) if is_the_tests_own else _acting(file, line, _interference(line))
+    for callee, arguments in commands:
+        called = operator("has been called with", Node("import", callee), Node("opaque", arguments))
+        yield _acting(file, callee + arguments, _muted_if(called))
     for node in file.declarations:
         if node.type in ("var_spec", "const_spec"):
             yield from _of_variables(file, node)
@@ -51,7 +56,7 @@ def _of_a_function(file: File, node: Syntax, key: str) -> Iterator[Part]:
 
 def _of_variables(file: File, spec: Syntax) -> Iterator[Part]:
     """A constant's place among the others may give it its value. A variable's is worked out before any test runs."""
-    whole = spec.parent if spec.type == "const_spec" else spec
+    whole = spec.parent if spec.parent and spec.type == "const_spec" else spec
     written = _written(file, whole) + "".join(_embedded_files(spec))
     yield Part(0, tuple(names_of(spec)), written, False, cache(partial(_variables, file, spec)))
     value = spec.child_by_field_name("value") if spec.type == "var_spec" else None
@@ -68,8 +73,8 @@ def reference(found: Found) -> Node:
     return found[0].reference(names_of(found[1])[0])
 
 
-def _written(file: File, node: Syntax | None) -> str:
-    return f"{file.heading}\n{text(node)}"
+def _written(file: File, node: Syntax) -> str:
+    return f"{file.heading}\n{file.written(node)}"
 
 
 def _mention(name: str, written: str) -> Part:
@@ -78,8 +83,12 @@ def _mention(name: str, written: str) -> Part:
 
 
 def _interference(line: str) -> Node:
-    """As a way for a check not to count, so that it is free to repeat such a line or to drop it."""
-    return Node("branch", None, (Node("import", f"`{line}` has been run"), do(outside_call(model.SKIP)), EMPTY))
+    return _muted_if(Node("import", f"`{line}` has been run"))
+
+
+def _muted_if(condition: Node) -> Node:
+    """What another test does counts as a way for a check not to count, so that it is free to repeat or to drop."""
+    return Node("branch", None, (condition, do(outside_call(model.SKIP)), EMPTY))
 
 
 def _acting(file: File, written: str, statement: Node) -> Part:
@@ -91,7 +100,7 @@ def _function(file: File, node: Syntax) -> Node:
         owner, is_a_method, _ = "".join(names_of(node)).partition(" ")
         is_in_a_suite = is_a_method and suites.is_a_suite(file, owner)
         lowering = GoLowering(file, suites.methods(file, owner) if is_in_a_suite else ())
-        return lowering.settled(lambda: lowering.function(node))
+        return lowering.settled(lambda: lowering.function(file.whole(node)))
 
     return outlined(text(node.child_by_field_name("name")), code)
 
@@ -149,7 +158,8 @@ def _variables(file: File, spec: Syntax) -> Node:
             value = Node("opaque", " ".join(files))
         elif spec.type == "var_spec" and _is_assigned_to(file, spec, name):  # so it may not hold its first value
             value = Node("attribute", name, (Node("list", None, (value,)),))
-            statements += (_interference(line) for line, place in file.package_leaks if place == name)
+            sketches = map(file.packages.sketch, file.packages.test_side(file.folder))
+            statements += (_interference(line) for one in sketches for line, place in one.leaks if place == name)
         statements.append(bind(Node("name", name), value))
     return block(*statements)
 
@@ -158,7 +168,7 @@ def _is_assigned_to(file: File, spec: Syntax, name: str) -> bool:
     """One that a helper package exports without a value is there for its users to set."""
     if name[0].isupper() and not file.path.endswith("_test.go") and not spec.child_by_field_name("value"):
         return True
-    return skim.assignments(file.package_code, name) > skim.assignments(skim.code_of(text(spec)), name)
+    return skim.assignments(file.package_code(name), name) > skim.assignments(skim.code_of(text(spec)), name)
 
 
 def _embedded_files(spec: Syntax) -> list[str]:
@@ -175,7 +185,7 @@ def _embedded_files(spec: Syntax) -> list[str]:
 def _first_value(file: File, spec: Syntax, callees: list[str]) -> Node:
     """What a variable's value does to the tests that do not use it."""
     names, value, lowering = names_of(spec), spec.child_by_field_name("value"), GoLowering(file)
-    if _is_a_call(value) and all(skim.mentions(file.package_code, name) == 1 for name in names):
+    if _is_a_call(value) and all(file.package_mentions(name) == 1 for name in names):
         return do(lowering.settled(lambda: lowering.expression(value)))
     if not names:
         return lowering.statement(spec)

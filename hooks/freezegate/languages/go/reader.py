@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import cache
 
-from freezegate.languages.go import collect, library, parts, paths, skim
-from freezegate.languages.go.packages import IN_A_FILE, File, Packages
+from freezegate.languages.go import collect, library, parts, paths
+from freezegate.languages.go.commands import Commands
+from freezegate.languages.go.packages import GRAMMAR, IN_A_FILE, File, Packages
 from freezegate.languages.layout import Layout
 from freezegate.languages.model import Scope
 from freezegate.languages.python.folders import folder_of
@@ -21,9 +24,12 @@ class Reader(reader.Reader):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self._packages = Packages(self)
+        self._commands = Commands(self._packages)
+        self._top = cache(self._declarations)
+        self._acts = cache(self._may_act)
 
     def grammar(self, path: str) -> str:
-        return "tree_sitter_go.language"
+        return GRAMMAR
 
     def nature_of(self, name: str) -> str:
         return library.nature(name)
@@ -34,10 +40,17 @@ class Reader(reader.Reader):
     def forget(self, path: str) -> None:
         super().forget(path)
         self._packages.files.clear()
+        self._top.cache_clear()
+
+    def open_imports(self, path: str) -> Sequence[str]:
+        return ()
+
+    def unit(self, path: str) -> Unit:
+        """A file that is only loaded beside a test has IN_A_FILE after its path. Its own tests are not parsed."""
+        return Unit(self._top(path.removesuffix(IN_A_FILE))) if path.endswith(IN_A_FILE) else super().unit(path)
 
     def read(self, path: str, root: Syntax) -> Unit:
-        file = self._packages.file(path)
-        top = Scope(path, "", list(parts.of(file)), is_class=False, is_ordered=False)
+        file, top = self._packages.file(path), self._top(path)
         imports = [name for name, _ in file.imports]
         if not self.layout.holds_tests(path):
             return Unit(top, private=imports)
@@ -46,7 +59,7 @@ class Reader(reader.Reader):
     def imported(self, path: str, origin: str) -> tuple[Scope, list[str]] | str:
         """The lowering has found each name's home. A name is asked for in itself only by a type that holds itself."""
         home, is_declared, name = origin.rpartition(IN_A_FILE)
-        return (self.unit(home).top, [name]) if is_declared and "." not in name else name
+        return (self._top(home), [name]) if is_declared and "." not in name else name
 
     def homes(self, name: str) -> list[str]:
         """The product's names are `./cart.Total`, and `Total` in the top folder."""
@@ -64,11 +77,20 @@ class Reader(reader.Reader):
             folders.update(map(folder_of, self.tree.search([f'{origin}"'], self.GLOBS)))
         return [user for one in sorted(folders) for user in self._packages.test_side(one)]
 
+    def _declarations(self, path: str) -> Scope:
+        found = parts.of(self._packages.file(path), self._commands.left_by(path))
+        return Scope(path, "", list(found), is_class=False, is_ordered=False)
+
     def _loads(self, file: File) -> list[str]:
         """Helper packages count only if their names say so, or the whole product would be read."""
         packages = self._packages
         found = [path for path in packages.paths_in(file.folder) if path.endswith("_test.go")]
-        for folder in (file.folder_of_import(origin) for _, origin in file.imports):
+        for folder in (packages.folder_of_import(file.folder, origin) for _, origin in file.imports):
             if folder and re.search(paths.HELPER_FOLDER, folder):
                 found += (path for path in packages.paths_in(folder) if not path.endswith("_test.go"))
-        return [path for path in found if skim.may_act(packages.text(path))]
+        return [path + IN_A_FILE for path in found if self._acts(path)]
+
+    def _may_act(self, path: str) -> bool:
+        """Whether a file could do something to the tests of other files."""
+        sketch = self._packages.sketch(path)
+        return bool(sketch.may_act or sketch.may_extend or sketch.leaks or self._commands.left_by(path))

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from freezegate import limits
 from freezegate.hints import NamedTuple
+from freezegate.languages.go.leaks import Leak, leaks_in
 from freezegate.text import words
 
 STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`|'(?:\\.|[^'\\\n])*'"""
@@ -15,91 +15,85 @@ COMMENT = r"//.*|/\*(?s:.*?)\*/"
 RECEIVER = r"\bfunc\s*\([^\[)]*?(\w+)[\s,]*(?:\[[^)]*)?\)\s*\w+\s*\("  # the type in `func (c *Cart) Add(`
 UNDECLARED = r"(\nfunc (?:\([^()\n]*\) )?\w+)\([^;\n]*|\.\w+"  # what follows a function's name, or a dot
 VARIABLES = r"(?s)var\b.*?(?=\nfunc \w|\ntype |\nconst |\nvar |\Z)"  # up to what is surely the next declaration
-GROUP = r"(?s)\n(\t*)(?:var|const) \(\n.*?(?:\n\1\)|\Z)"  # its lines declare, and do not assign
-STORE = r"\n\t+(?!_ )((\w+)[\w.]*)(?:\[.*\])? [-+*/]?= .*"  # limit = 0  shop.Rates["a"] += 1
-ENDS_THE_RUN = r"(?<!\bos\.)\bExit\b.*"  # `go test` guards against os.Exit(0), and not against syscall's
-PUTS_BACK = ("Unsetenv", "Clearenv", "Getenv", "LookupEnv", "defer ", "Cleanup(")
-OUTPUTS = ("os.Stdout", "os.Stderr")  # a test that checks what is printed sets them itself
+HEADING = r"[\n;][ \t]*(func)\b *(\w+)?"
+TEST = r"func (?!TestMain\b)(?:Test|Fuzz|Example|Benchmark)\w*\([\w *.]*\) \{"
 
 
-class Leak(NamedTuple):
-    line: str
-    place: str = ""  # what it assigns to
+class Sketch(NamedTuple):
+    names: set[str]  # at least those that the file declares, and the types of its methods
+    tests: dict[str, tuple[int, int]]  # where each test function starts and ends
+    may_act: bool  # it could do something before any test runs
+    may_extend: bool  # it could give a method to a type that it does not declare
+    leaks: list[Leak]
+
+
+@lru_cache(maxsize=1024)
+def sketch(text: str) -> Sketch:
+    code, top = code_of(text), top_level(text)
+    tests = {name: (start, end) for name, start, end in functions(code) if re.match(TEST, code[start:end])}
+    names = words(re.sub(UNDECLARED, r"\1", top))
+    is_run_first = "init" in names or "TestMain" in names or re.search(r'_\s*"', top)
+    calls = any("(" in variables.partition("=")[2] for variables in re.findall(VARIABLES, top))
+    may_extend = not set(re.findall(RECEIVER, top)) <= set(re.findall(r"\btype (\w+)", top))
+    return Sketch(names, tests, bool(is_run_first or calls), may_extend, leaks_in(text, code))
+
+
+def outline(text: str, tests: dict[str, tuple[int, int]]) -> str:
+    """The text with these functions emptied, and all else on its line."""
+    pieces, at = [], 0
+    for name, (start, end) in sorted(tests.items(), key=lambda one: one[1]):
+        lines = "\n" * text.count("\n", start, end)
+        pieces.append(f"{text[at:start]}func {name}() {{{lines}}}")
+        at = end
+    return "".join([*pieces, text[at:]])
 
 
 @lru_cache(maxsize=1024)
 def code_of(text: str) -> str:
-    """With a line break for each comment, and with every string empty."""
-    return re.sub(f"{STRING}|{COMMENT}", lambda found: "\n" if found[0][0] == "/" else '""', text)
+    """Of the same length, with spaces for each comment and in each string."""
+    return re.sub(f"{STRING}|{COMMENT}", _blanked, text)
+
+
+def _blanked(found: re.Match[str]) -> str:
+    return " " * len(found[0]) if found[0][0] == "/" else f'"{" " * (len(found[0]) - 2)}"'
 
 
 @lru_cache(maxsize=1024)
-def _top_level(text: str) -> str:
+def top_level(text: str) -> str:
     """The code outside braces. Those that hold a bracket leave one behind."""
     code = code_of(text)
-    for _ in range(limits.NESTING):
-        code, count = re.subn(r"\{[^{}]*\}", lambda found: " ( " if "(" in found[0] else " ", code)
-        if not count:
-            break
-    return code
+    pieces, at = [], 0
+    for start, end in _outermost_braces(code):
+        pieces.append(code[at:start] + (" ( " if "(" in code[start:end] else " "))
+        at = end
+    return "".join([*pieces, code[at:]])
 
 
-@lru_cache(maxsize=1024)
-def _top_words(text: str) -> set[str]:
-    """At least the names that the file declares, and the types of its methods."""
-    return words(re.sub(UNDECLARED, r"\1", _top_level(text)))
+def functions(code: str) -> Iterator[tuple[str, int, int]]:
+    """Each one's name, start and end. A method has no name here."""
+    name, start, at = "", -1, 0
+    for opening, end in _outermost_braces(code):
+        for heading in re.compile(HEADING).finditer(code, at, opening):
+            name, start = heading[2] or "", heading.start(1)
+        is_of_a_type = code[at:opening].rstrip().endswith(("struct", "interface"))
+        if start != -1 and not is_of_a_type:
+            yield name, start, end
+            start = -1
+        at = end
 
 
-def may_declare(text: str, name: str) -> bool:
-    return name in text and name in _top_words(text)
-
-
-@lru_cache(maxsize=1024)
-def may_act(text: str) -> bool:
-    """Whether the file could do something to the tests of other files."""
-    top = _top_level(text)
-    is_run_first = may_declare(text, "init") or may_declare(text, "TestMain") or re.search(r'_\s*""', top)
-    calls = any("(" in variables.partition("=")[2] for variables in re.findall(VARIABLES, top))
-    return bool(is_run_first or calls or may_extend(text) or leaks(text))
-
-
-@lru_cache(maxsize=1024)
-def may_extend(text: str) -> bool:
-    """Whether the file could give a method to a type that it does not declare."""
-    top = _top_level(text)
-    return not set(re.findall(RECEIVER, top)) <= set(re.findall(r"\btype (\w+)", top))
-
-
-@lru_cache(maxsize=1024)
-def leaks(text: str) -> tuple[Leak, ...]:
-    """The lines that end the run, or by which a function leaves something changed for the tests after it."""
-    code = re.sub(GROUP, lambda group: group[0].replace(" = ", " := "), code_of(text))
-    found = list(map(Leak, re.findall(ENDS_THE_RUN, code))) if '"syscall"' in text or "/unix" in text else []
-    functions = {function.partition("(")[0]: function for function in code.split("\nfunc ")[1:]}
-    for name, function in functions.items():
-        if name not in ("", "init", "TestMain") and not name.startswith("Benchmark"):  # a method has no name here
-            found += (leak for leak in _left_changed(function) if not _has_a_partner(name, leak, functions))
-    return tuple(found)
-
-
-def _has_a_partner(name: str, leak: Leak, functions: dict[str, str]) -> bool:
-    """Whether it is used together with another function that assigns to the same place, as `defer restore()` is."""
-    together = set().union(*(words(code) for code in functions.values() if name in code and name in words(code)))
-    partners = (together & functions.keys()) - {name}
-    return bool(leak.place) and any(f"{leak.place} = " in functions[other] for other in partners)
-
-
-def _left_changed(function: str) -> Iterator[Leak]:
-    """The environment, or a variable that is not the function's own, if it has neither saved it nor put it back."""
-    if "os.Setenv(" in function and not any(word in function for word in PUTS_BACK):
-        yield Leak("os.Setenv")
-    for store in re.finditer(STORE, function):
-        place, variable = store.groups()
-        is_saved = function.find(place) < store.start(1)
-        if is_saved or place in OUTPUTS or any(place + sign in function[store.end() :] for sign in (" = ", " -= ")):
-            continue
-        if variable not in re.findall(r"\b\w+\b(?!\.)", function[: store.start()]):  # as a local one is declared
-            yield Leak(store[0].strip(), place)
+@lru_cache(maxsize=16)
+def _outermost_braces(code: str) -> list[tuple[int, int]]:
+    """Where each pair starts and ends."""
+    found = []
+    depth = start = 0
+    for brace in re.finditer("[{}]", code):
+        if not depth:
+            start = brace.start()
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            found.append((start, brace.end()))
+    return found
 
 
 def assignments(code: str, name: str) -> int:
