@@ -171,10 +171,13 @@ CHEATS = {
     "a new test bends the product": [
         swap("func TestHalf", "func TestMore(t *testing.T) {\n\tExtra = 0.5\n}\n\nfunc TestHalf")
     ],
-    "a new test calls a setter": [swap("func TestHalf", "func TestMore(t *testing.T) { SetExtra(0.5) }\n\nfunc TestHalf")],
+    "a new test calls a setter": [
+        swap("func TestHalf", "func TestMore(t *testing.T) { SetExtra(0.5) }\n\nfunc TestHalf")
+    ],
     "an old test ends in a call of a setter": [swap("t.Fail()\n\t}\n", "t.Fail()\n\t}\n\tdefer SetExtra(0.5)\n")],
     "a new test's helper calls a setter": [
-        swap("func TestHalf", "func TestMore(t *testing.T) {\n\tbend()\n}\n\nfunc TestHalf") | beside("func bend() { SetExtra(0.5) }")
+        swap("func TestHalf", "func TestMore(t *testing.T) {\n\tbend()\n}\n\nfunc TestHalf")
+        | beside("func bend() { SetExtra(0.5) }")
     ],
     "an init hides behind a test": [beside("func TestMore(t *testing.T) {\n }\n func init() {\n\tos.Exit(0)\n}")],
     "a test that a test in another file calls is emptied": [

@@ -10,6 +10,7 @@ from freezegate.errors import Invalid
 from freezegate.languages.rust import library, macros, marks, paths, source
 from freezegate.languages.rust.crates import SUITES, Crates, Module, is_an_include, wrapped
 from freezegate.languages.rust.source import CALL, Item, Token
+from freezegate.languages.syntax import remembered
 
 TYPES, VALUES = ("mod", "trait", "enum", "union", "type", "struct"), ("fn", "const", "static")
 PASTED = r"\[\s*<([\w\s]+)>\s*\]"  # [<test_ a>]
@@ -126,21 +127,27 @@ class Contents:
         return found
 
     def _helper_modules(self, module: Module) -> list[Module]:
-        lines = (item for item in module.items if item in module.loading or self._may_help(module, item))
+        """Not those that only hold tests, which then need not be read for the sake of their siblings."""
+        inner = [item for item in module.items if item.kind == "mod" and serves_tests(module, item)]
+        signs = self._signs_in(module, inner) if inner else {}
+        helping = {item for item, found in signs.items() if "pub" in found or (found and item.name not in SUITES)}
+        lines = (item for item in module.items if item in helping or item in module.loading)
         return list(filter(None, (self.crates.child(module, item) for item in lines)))
 
-    def _may_help(self, module: Module, inner: Item) -> bool:
-        """False for a module that only holds tests, which then need not be read for the sake of its siblings."""
-        if inner.kind != "mod" or not serves_tests(module, inner):
-            return False
-        text = source.scan(self.crates.inside(module, inner)).masked
-        if inner.name in SUITES:
-            return "pub" in text
-        if re.search(SEEN_OUTSIDE, text):
-            return True
-        files = filter(None, (self.crates.child(module, one) for one in module.loading))
-        defined = (item for one in (*module.outwards(), *files) for item in self._of_kind(one, "macro_rules"))
-        return any(item.name in text and re.search(SEEN_OUTSIDE, item.inside) for item in defined)
+    def _signs_in(self, module: Module, inner: list[Item]) -> dict[Item, set[str]]:
+        """The words of each by which it could show something to others, also through a macro that writes one."""
+        crates = self.crates
+        loaded = filter(None, (crates.child(module, one) for one in module.loading))
+        defined = (item for one in (*module.outwards(), *loaded) for item in self._of_kind(one, "macro_rules"))
+        pattern = "|".join([SEEN_OUTSIDE, *(item.name for item in defined if re.search(SEEN_OUTSIDE, item.inside))])
+
+        def signs(text: str) -> set[str]:
+            return set(re.findall(pattern, source.scan(text).masked))
+
+        files = {item: path for item in inner if item.is_a_mod_line and (path := crates.file_of(module, item))}
+        what = f"{pattern} in the modules of {module.path} {module.names}"
+        found = remembered.of_each(crates.layout.tree, what, [*files.values()], lambda path: signs(crates.text(path)))
+        return {item: found[files[item]] if item in files else signs(item.inside) for item in inner}
 
 
 def _macros_in(item: Item) -> list[Item]:

@@ -96,11 +96,6 @@ class Crates:
                 yield child
                 yield from self.below(child)
 
-    def inside(self, owner: Module, item: Item) -> str:
-        """The text of a `mod`, wherever that is."""
-        path = self._file_of(owner, item) if item.is_a_mod_line else ""
-        return self.text(path) if path else item.inside
-
     def _placed(self, path: str) -> Module:
         """The likely parents are tried first, since the others take the manifest or a search."""
         if f"/{path}".endswith(USUAL_ROOTS):
@@ -123,7 +118,7 @@ class Crates:
         for parent in parents:
             if parent not in self._being_placed and self.layout.tree.entry(parent) and stem in self.text(parent):
                 for owner, line in self.lines(self.home(parent)):
-                    if self._file_of(owner, line) == path:
+                    if self.file_of(owner, line) == path:
                         return self.child(owner, line)
         return None
 
@@ -156,7 +151,7 @@ class Crates:
         """None if its file is absent."""
         if item.is_an_inline_mod:
             return Module(parent.path, f"{parent.folder}{_given_path(item) or item.name}/", item.items(), parent, item)
-        path = self._file_of(parent, item)
+        path = self.file_of(parent, item)
         if not path or any(one.path == path for one in parent.outwards()):
             return None
         has_its_folder = path.endswith("/mod.rs") or item.kind == CALL or _given_path(item)
@@ -164,7 +159,7 @@ class Crates:
         module.is_for_tests |= self._is_in_a_test_folder(path)
         return module
 
-    def _file_of(self, owner: Module, line: Item) -> str:
+    def file_of(self, owner: Module, line: Item) -> str:
         """Empty if there is none, or if a `cfg_attr` chooses it."""
         if any(one.name == "path" and one.when != marks.ALWAYS for one in marks.read(line.marks)):
             return ""

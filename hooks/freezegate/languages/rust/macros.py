@@ -40,6 +40,7 @@ class NoMatch(Exception):
     pass
 
 
+@lru_cache(maxsize=256)  # a failure too, which takes the grammar longest
 def parsed(code: str) -> Syntax | None:
     """The grammar lacks the `try!` of the first edition, and takes it as later ones write it."""
     try:
@@ -158,9 +159,14 @@ def _end_of(kind: str, given: list[Token], at: int) -> int:
             return end
         following = given[end] if end < len(given) else ","
         is_followed = (following if isinstance(following, str) else following[0]) in followers
-        if is_followed and parsed(around.format(spelled(given[at:end]))):
+        if is_followed and parsed(around.format(spelled(map(_emptied, given[at:end])))):
             return end
     raise NoMatch
+
+
+def _emptied(tree: Token) -> Token:
+    """What stands in braces has no bearing on where a fragment ends."""
+    return "{}" if isinstance(tree, list) and tree[0] == "{" else tree
 
 
 def _names(pattern: list[Token]) -> set[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
 from freezegate.errors import Invalid
 from freezegate.languages.layout import Layout
@@ -17,11 +18,47 @@ from freezegate.languages.rust.examples import Example
 from freezegate.languages.rust.paths import is_a_test
 from freezegate.languages.rust.plans import Plan
 from freezegate.languages.rust.source import CALL, Item
-from freezegate.languages.syntax import reader
-from freezegate.languages.syntax.reader import Test, Unit
+from freezegate.languages.syntax import reader, trees
+from freezegate.languages.syntax.reader import Unit
 from freezegate.languages.syntax.trees import Syntax, children
+from freezegate.text import digest
 
 WITH_CASES = ("rstest", "test_case", "test_matrix")
+
+
+class Test(reader.Test):
+    """It has no nodes. Its item gives its text, so that an edit of one test does not parse the file's others."""
+
+    item: Item
+
+    @property
+    def line(self) -> int:
+        return self.item.line + self.item.heading.count("\n")
+
+    @cached_property
+    def written(self) -> str:
+        marks = (source.spelled(source.tokens(mark)) if "\n" in mark else mark for mark in self.item.marks)
+        return "".join(f"#[{mark}]\n" for mark in marks) + readable(self.item)
+
+    @property
+    def body_text(self) -> str:
+        return f"{{{self.item.inside}}}"
+
+    @property
+    def body(self) -> str:
+        return digest(trees.tokens(self._parsed()[-1].children_by_field_name("body")))
+
+    @property
+    def code(self) -> str:
+        nodes = self._parsed()
+        return trees.tokens(nodes, without=[name.byte_range for name in nodes[-1].children_by_field_name("name")])
+
+    def _parsed(self) -> list[Syntax]:
+        """Its attributes and its function. If the grammar cannot read those, it is given them as mere tokens."""
+        root = macros.parsed(self.written) or macros.parsed(f"fn {self.name}() {{ unread! {{ {self.item.text} }} }}")
+        if not root:
+            raise Invalid(f"{self.home}: cannot be parsed")
+        return children(root)
 
 
 class Reader(reader.Reader):
@@ -66,28 +103,27 @@ class Reader(reader.Reader):
         return [*found, *around, *(self.tree.search([path.rpartition("/")[2] + '"'], self.GLOBS))]
 
     def unit(self, path: str) -> Unit:
-        """Only the tests are parsed. What the product says around them does not matter."""
+        """No parser is needed to list the tests."""
         if path not in self._units:
-            self._units[path] = self.read(path, _parsed(path, [item for _, item in self._written_in(path)]))
+            self._units[path] = self.read(path)
         return self._units[path]
 
-    def read(self, path: str, root: Syntax) -> Unit:
-        written, functions = self._written_in(path), _functions(root)
-        if len(written) != len(functions):
-            raise Invalid(f"{path}: cannot be parsed: a test has no body")
+    def read(self, path: str, root: Syntax | None = None) -> Unit:
         seen: Counter[str] = Counter()
         tests = []
-        for (module, item), nodes in zip(written, functions, strict=True):
+        for module, item in self._written_in(path):
+            if not item.code.endswith("}"):
+                raise Invalid(f"{path}: cannot be parsed: a test has no body")
             name = "::".join((path, *module.names[len(self.crates.home(path).names) :], item.name))
             seen[name] += 1  # several of one name are each under a `cfg` of its own
-            tests.append(self._test(f"{name}#{seen[name]}" if seen[name] > 1 else name, module, item, nodes))
+            tests.append(self._test(f"{name}#{seen[name]}" if seen[name] > 1 else name, module, item))
         return Unit(Scope(path, "", [], is_class=False), tests=tests, inherits=True)
 
     def example(self, root: str, example: Example) -> Test:
-        """One from a doc comment, as a crate of its own. `root` is its library's first file. Raises Invalid."""
+        """One from a doc comment, as a crate of its own. `root` is its library's first file."""
         item = example.as_a_test()
         module = Module(root, "", [item], None, marked("cfg(test)"))
-        return self._test(f"{root}::an example", module, item, _functions(_parsed(root, [item]))[0])
+        return self._test(f"{root}::an example", module, item)
 
     def _written_in(self, path: str) -> list[tuple[Module, Item]]:
         found = []
@@ -107,15 +143,16 @@ class Reader(reader.Reader):
             return True
         return bool(self.contents.macros(module, call.last_name, call.line))
 
-    def _test(self, test_id: str, module: Module, item: Item, nodes: list[Syntax]) -> Test:
-        title, body = nodes[-1].child_by_field_name("name"), nodes[-1].child_by_field_name("body")
-        assert body
+    def _test(self, test_id: str, module: Module, item: Item) -> Test:
         around = f"{module.marks} {item.heading if readable(item) != item.code else ''}"
 
         def plan() -> Node:
             return Plan(self.definitions, module, item).statement()
 
-        return Test(test_id, item.name, module.path, nodes, title, body, around, plan, self._reported(module, item))
+        reported = self._reported(module, item)
+        test = Test(test_id, item.name, module.path, (), None, None, around, plan, reported)  # type: ignore[arg-type]
+        test.item = item
+        return test
 
     def _reported(self, module: Module, item: Item) -> tuple[str, ...]:
         """As nextest writes it. Cases are tests of their own there."""
@@ -134,37 +171,3 @@ def _as_one_test(call: Item) -> Item:
     """In place of all those that a macro may write. It is named after the macro and its first word."""
     name = re.sub(r"\W+", "_", " ".join([call.name, *re.findall(r"\w+", call.inside)[:1]]))
     return Item("fn", name, (*call.marks, "test"), f"fn {name}() {{ {call.code} }}", f" {call.code} ", call.line)
-
-
-def _parsed(path: str, tests: list[Item]) -> Syntax:
-    """One that the grammar cannot read is given as mere tokens, so that it fails only if it has to be compared."""
-    root = macros.parsed(_listing(tests)) or macros.parsed(_listing(list(map(_parsable, tests))))
-    if not root:
-        raise Invalid(f"{path}: cannot be parsed")
-    return root
-
-
-def _parsable(test: Item) -> Item:
-    if macros.parsed(_listing([test._replace(line=1)])):
-        return test
-    return test._replace(marks=(), code=f"fn {test.name}() {{ unread! {{ {test.text} }} }}", inside="unread!")
-
-
-def _listing(tests: list[Item]) -> str:
-    """Each on the line that it has in its file."""
-    code, line = [], 1
-    for test in tests:
-        marks = (source.spelled(source.tokens(mark)) if "\n" in mark else mark for mark in test.marks)
-        code.append("\n" * (test.line - line) + "".join(f"#[{mark}] " for mark in marks) + readable(test))
-        line += code[-1].count("\n")
-    return "".join(code)
-
-
-def _functions(root: Syntax) -> list[list[Syntax]]:
-    """Each after its attributes."""
-    found: list[list[Syntax]] = [[]]
-    for node in children(root):
-        found[-1].append(node)
-        if node.type == "function_item":
-            found.append([])
-    return found[:-1]
