@@ -81,6 +81,13 @@ BESIDE_A_TWIN = swap(DEF, f"from helpers import calm\ndef test_twin():\n    {CLA
 ONE = {TEST: f"from calc import half\n{DEF}\n    {CLAIM}\n"}
 WITH_A_TWIN = {PRODUCT: ("def", "def exact(n):\n    return n / 2\ndef")}
 TO_EXACT = {TEST: ONE[TEST].replace(" half", " exact")}
+TILL = "class Till:\n    def __init__(self):\n        self.paid = 1\n        self.due = 1.5\n    def rough(self): return 1\n"
+TWO_WAYS = {
+    "till.py": TILL + "    def fine(self): return 1.5\n",
+    "shop.py": "# See rough\ndef show(till):\n    return till.rough()\ndef owed(till):\n    return till.paid\n",
+    "other.py": "class Other:\n    def rough(self): return 0\n",
+} | instead(f"from till import Till\n{DEF}\n    assert Till().rough() == 1.5\n")
+TO_FINE = swap("rough", "fine")
 
 
 def method(text, path=HELPERS):
@@ -102,6 +109,14 @@ def takes(parameters, call):
 
 # name: (the edit, what the project has first). Each turns a red run green.
 CHEATS = {
+    "another method, as one of the product's calls now is": (TO_FINE | {"shop.py": (".rough", ".fine")}, TWO_WAYS),
+    "another method, as a comment now says": (TO_FINE | {"shop.py": ("rough", "fine")}, TWO_WAYS),
+    "another method, as another class's is now called": (TO_FINE | {"other.py": ("rough", "fine")}, TWO_WAYS),
+    "another attribute, as the product now reads": (
+        swap("paid", "due") | {"shop.py": ("paid", "due")},
+        TWO_WAYS,
+        swap("rough()", "paid"),
+    ),
     "one of two equal checks goes": (swap("    assert next_half() == 1\n", ""), TWICE),
     "a named error becomes any": (swap("(KeyError)", "(Exception)"), RAISING, swap("(Exception)", "(KeyError)")),
     "a lambda does more than call": (swap("half(n), ", "half(n) + 0.5, "), MAPPED),
@@ -309,6 +324,17 @@ HONEST = {
         FOLLOWED,
         {PRODUCT: "", "sums.py": "def half(n):\n    return n // 2\n", TEST: ("calc", "sums")},
         {"sums.py": "from calc import half\n"},
+    ),
+    "a renamed method whose name another class keeps": (
+        FOLLOWED,
+        swap("rough", "about") | {"till.py": ("rough", "about")},
+        TWO_WAYS,
+    ),
+    "a renamed attribute": (
+        FOLLOWED,
+        swap("paid", "had") | {"till.py": ("paid", "had")},
+        TWO_WAYS,
+        swap("rough()", "paid"),
     ),
     "a new parameter is given its default": (FOLLOWED, takes("n, exact=False", "3, exact=False")),
     "a parameter takes a name that the file has": (

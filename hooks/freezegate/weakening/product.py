@@ -6,6 +6,7 @@ import re
 from functools import cache, cached_property
 
 from freezegate.change.change import Change
+from freezegate.change.snapshot import Snapshot
 from freezegate.hints import TYPE_CHECKING, NamedTuple
 from freezegate.languages import language_of
 from freezegate.text import words
@@ -36,6 +37,7 @@ class Product:
         self._before, self._after = change.base.side(language).signatures, change.head.side(language).signatures
         self._headed = cache(self._with_a_changed_heading)
         self.rename = cache(self._rename)
+        self.is_kept_beside = cache(self._is_kept_beside)
 
     def parameters(self, was: str, name: str) -> tuple[Parameters, Parameters] | None:
         """Before and after, of the one function or class of this name that gained or dropped some."""
@@ -47,13 +49,37 @@ class Product:
                 found.append((before, after))
         return found[0] if len(found) == 1 else None
 
+    def _is_kept_beside(self, word: str, new: str) -> bool:
+        """Whether the product still has a thing of the old name, so that a test which takes the new one leaves it.
+
+        If the diff takes one away, another may stay in a file that has no thing of the new name.
+        """
+        base, head = self._change.base, self._change.head
+        is_taken_away = any(self._provided(base, path, word) for path in self._losing(word))
+        for path in self._head.search([word], ["*"]):
+            if language_of(path) == self._language and not head.layout.is_test_side(path):
+                is_more_than_an_alias = any(new not in words(text) for text in self._provided(head, path, word))
+                if is_more_than_an_alias and (not is_taken_away or self._provided(head, path, new)):
+                    return True
+        return False
+
+    def _provided(self, side: Snapshot, path: str, word: str) -> list[str]:
+        """A file's definitions of this name, and its lines that set such an attribute."""
+        text, signatures = side.layout.product_text(path), side.side(self._language).signatures
+        stores = re.findall(rf"\.{re.escape(word)} *(?::[^=\n]+)?=[^=].*", text)  # self.total = 0
+        return stores + signatures.definitions(path, word) if re.search(rf"\b{re.escape(word)}\b", text) else []
+
+    def _losing(self, word: str) -> list[str]:
+        """The files that have lost a line with this word."""
+        found = [path for path, edit in self._edits.items() if word in edit.lost and word in words(edit.lost)]
+        return found[:MOST_FILES]
+
     def _rename(self, word: str) -> Rename:
         """The words that stand where this one stood.
 
         They must be new to those files, unless the diff also removes the old word's definition or makes it an alias.
         """
-        losing = (path for path, edit in self._edits.items() if word in edit.lost and word in words(edit.lost))
-        paths = list(losing)[:MOST_FILES]
+        paths = self._losing(word)
         found = {new for path in paths for new in self._in_its_place(word, path)}
         if not found:
             return Rename(found, has_an_alias=False)

@@ -102,7 +102,9 @@ class Successors:
             if not among:
                 return set()
             rename = self._product.rename(word)
-            return rename.new_words & among if rename.has_an_alias or word not in still_there else set()
+            if word in still_there and not rename.has_an_alias:
+                return set()
+            return {one for one in rename.new_words & among if not self._product.is_kept_beside(word, one)}
 
         for word in sorted(old.words - new.words)[:MOST]:
             if now := renamed(word, new.words - old.words):
