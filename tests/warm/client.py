@@ -1,8 +1,8 @@
-"""What a stand-in runs. It starts thousands of times, so it imports only what is written in C or frozen."""
+"""What a stand-in runs. It starts thousands of times, so it imports only what is written in C: not even `os`."""
 
 import _socket
 import marshal
-import os
+import posix
 import resource
 import sys
 
@@ -48,9 +48,11 @@ def call(program, argv, cwd, env, streams, timeout=None):
 
 
 def main():
-    argv, env = [os.path.basename(sys.argv[0]), *sys.argv[1:]], dict(os.environ)
+    argv = [sys.argv[0].rpartition("/")[2], *sys.argv[1:]]
+    encoding = sys.getfilesystemencoding(), "surrogateescape"
+    env = {name.decode(*encoding): value.decode(*encoding) for name, value in posix.environ.items()}
     if program := program_for(argv, env):
-        code = call(program, argv, os.getcwd(), env, [0, 1, 2])
-        os._exit(code if code >= 0 else 128 - code)
-    real = os.path.join(os.path.dirname(sys.executable), argv[0])
-    os.execv(real, [real, *argv[1:]])
+        code = call(program, argv, posix.getcwd(), env, [0, 1, 2])
+        posix._exit(code if code >= 0 else 128 - code)
+    real = f"{sys.executable.rpartition('/')[0]}/{argv[0]}"
+    posix.execv(real, [real, *argv[1:]])

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import inspect
 import marshal
 import pkgutil
@@ -14,10 +15,21 @@ from pathlib import Path
 
 IMPORT = re.compile(r"(?m)^ *(?:from ([\w.]+) import |import ([\w.]+)$)")
 ONLY_UNDER_PYTEST = ("pytest", "_pytest", "hypothesis")
+ENCODINGS = [f"encodings.{name}" for name in ("ascii", "idna", "unicode_escape", "utf_8_sig")]
 LATE = {
-    "freezegate": ["encodings.utf_8_sig", "encodings.unicode_escape", "encodings.ascii"],
-    "pytest": ["hypothesis.strategies", "unittest.mock", "pdb", "doctest", "faulthandler", "readline"],
-    "pre_commit": ["pre_commit.main"],
+    "freezegate": ENCODINGS,
+    "pytest": [
+        *ENCODINGS,
+        "hypothesis.strategies",
+        "unittest.mock",
+        "pdb",
+        "doctest",
+        "faulthandler",
+        "readline",
+        "tomllib",
+        "pytest_bdd.hooks",
+    ],
+    "pre_commit": ["pre_commit.main", "pre_commit.resources", "importlib.readers"],
 }
 
 
@@ -26,12 +38,17 @@ def load(program):
         with contextlib.suppress(Exception):  # a fork that needs the module will fail, where a test sees it
             import_module(name)
     argparse._ = lambda message: message  # it would look for a translation of each, on disk
+    if program == "freezegate" and (arguments := sys.modules.get("freezegate.cli.arguments")):
+        arguments.parser = functools.cache(arguments.parser)
+        arguments.parser()
     if program == "pytest":
         for module in list(sys.modules.values()):  # or pytest warns that a plugin was imported too early
             module.__doc__ = f"{module.__doc__} PYTEST_DONT_REWRITE"
         inspect.getmodule(compile("", "nowhere", "exec"))  # lists every module's file
         for attribute in ("metadata", "entry_points", "files"):
             read_once(attribute)
+        configure_once()
+        find_fixtures_once()
 
 
 def modules_of(program):
@@ -48,6 +65,41 @@ def modules_of(program):
             one.name for one in pkgutil.iter_modules(find_spec("_pytest").submodule_search_locations, "_pytest.")
         )
         yield from (plugin.module for plugin in metadata.entry_points(group="pytest11"))
+
+
+def configure_once():
+    """A run begins by registering pytest's own plugins and their options, which is a third of a short one."""
+    module = import_module("_pytest.config")
+    anew = module.get_config
+    ready = [anew()]
+
+    def get_config(args=None, plugins=None, **more):  # `-p no:NAME` then unregisters a plugin, as it does in addopts
+        if not ready:
+            return anew(args, plugins, **more)
+        config = ready.pop()
+        config.invocation_params = config.InvocationParams(args=args or (), plugins=plugins, dir=Path.cwd())
+        return config
+
+    module.get_config = get_config
+
+
+def find_fixtures_once():
+    """pytest examines each name that `dir` gives for a plugin. Its own objects have no fixture, and its modules few."""
+    plugins = [f"_pytest.{name}" for name in import_module("_pytest.config").default_plugins]
+    plugins += (plugin.module for plugin in metadata.entry_points(group="pytest11"))
+    known = {module: fixtures_in(module) for module in map(sys.modules.get, plugins) if module}
+
+    def names(holder):
+        if inspect.ismodule(holder) and holder in known:
+            return known[holder]
+        return [] if type(holder).__module__.startswith("_pytest.") else dir(holder)
+
+    import_module("_pytest.fixtures").dir = names
+
+
+def fixtures_in(module):
+    marker_of = import_module("_pytest.fixtures").getfixturemarker
+    return [name for name in dir(module) if marker_of(getattr(module, name))]
 
 
 def read_once(attribute):
