@@ -1,7 +1,12 @@
 import functools
+import gc
+import hashlib
+import json
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -19,10 +24,23 @@ CI_VARIABLES = (
     *("CIRCLE", "TRAVIS", "DRONE", "BITBUCKET_", "FREEZEGATE_BEFORE", "FREEZEGATE_TARGET"),
     *("FREEZEGATE_REQUEST", "FREEZEGATE_HOST_TOKEN", "CHANGE_ID", "GITEA_", "PYTHON", "WARM_"),
 )
+IN_MEMORY, ROOM = "/dev/shm", 4 << 30
 
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start every program as a user does, never as a warm fork")
+
+
+def pytest_configure():
+    """Most tests make and remove many small files, which costs less in memory. A container's may be small or noexec."""
+    if "TMPDIR" in os.environ or not os.access(IN_MEMORY, os.W_OK):
+        return
+    if shutil.disk_usage(IN_MEMORY).free > ROOM and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk all the tests
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
@@ -38,6 +56,7 @@ def own_environment(tmp_path_factory):
     (home / "gitconfig").write_text(
         "[user]\nname = Agent\nemail = agent@example.com\n[init]\ndefaultBranch = main\n"
         "[core]\nfsync = none\n[advice]\ndetachedHead = false\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        "[receive]\nautoGc = false\n"
     )
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
@@ -90,6 +109,8 @@ def empty(empty_template, tmp_path):
 def template(tmp_path_factory, empty_template):
     world = empty_template.copy_to(tmp_path_factory.mktemp("template"))
     world.adopt()
+    for repository in (world.work, world.server):
+        world.git("-C", repository, "repack", "-adqn", "--no-write-bitmap-index")  # which halves the files to copy
     return world
 
 
@@ -108,14 +129,20 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def judge(tmp_path_factory, own_environment):
-    """From {name: case} to {name: findings}."""
+def judge(tmp_path_factory, own_environment, worker_id):
+    """From {name: case} to {name: findings}. Workers that share a file's tests judge its table once between them."""
+    ours = tmp_path_factory.getbasetemp()
+    shared = ours if worker_id == "master" else ours.parent
 
     def in_a_new_repository(table):
-        world = World(tmp_path_factory.mktemp("cases"), keys=None)
-        world.work.mkdir()
-        world.git("init", "-q", "--template=")
-        return cases.judge(world, table)
+        answer = shared / f"{hashlib.sha256(json.dumps(table).encode()).hexdigest()}.json"
+        if not answer.exists():
+            world = World(tmp_path_factory.mktemp("cases"), keys=None)
+            world.work.mkdir()
+            world.git("init", "-q", "--template=")
+            world.write({"findings.json": json.dumps(cases.judge(world, table))})
+            (world.work / "findings.json").replace(answer)
+        return json.loads(answer.read_text())
 
     return in_a_new_repository
 

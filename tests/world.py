@@ -22,6 +22,8 @@ FIXTURE = "tests/test_invoice.py::test_v3"
 PLAIN = "tests/test_plain.py::test_add"
 GOLDEN = "tests/golden/invoice.json"
 FLAKE = "race on list at 2026-10-09T11:02:03Z id=91ab"
+# What freezegate says of a crash, and a line of the traceback of one that it missed or of one in a warm fork.
+CRASHED = ("internal error", 'freezegate/cli/__init__.py", line', ", in exit_code_of\n")
 FILES = {
     ".gitignore": "__pycache__/\n.hypothesis/\n.pytest_cache/\n*.xml\n",
     "pytest.ini": "[pytest]\npythonpath = .\n",
@@ -155,7 +157,7 @@ class World:
         done = warm.run(list(map(str, argv)), self.work, {**os.environ, **self.env, **(env or {})}, input, timeout=300)
         done.said = done.stdout + done.stderr
         assert code in (None, done.returncode), done.said
-        assert "internal error" not in done.said, done.said
+        assert not any(sign in done.said for sign in CRASHED), done.said
         return done
 
     def git(self, *args, **how):
@@ -230,6 +232,9 @@ class World:
         if tried.returncode:
             self.refusals.append(tried.said)
             self.git("commit", "-q", "--allow-empty", "--no-verify", "-m", message, *options)
+        reflog = self.work / ".git/logs/HEAD"
+        if reflog.exists():  # which spares starting git
+            return reflog.read_bytes().splitlines()[-1].split()[1].decode()
         return self.git("rev-parse", "HEAD")
 
     def propose(self, files=None):

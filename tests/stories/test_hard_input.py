@@ -90,7 +90,9 @@ def test_the_cache_changes_no_verdict(world, damage):
 
 
 @pytest.mark.parametrize("name", [f"HEAD:{POLICY}", f"HEAD:{LEDGER}", "HEAD:tests", "HEAD^{tree}", "HEAD"])
-def test_a_missing_object_refuses_at_every_door(world, name):
+def test_a_missing_object_refuses_at_every_door(empty, name):
+    world = empty
+    world.adopt()  # anew, so that each object is a file of its own
     oid, old = world.git("rev-parse", name), world.git("rev-parse", "HEAD")
     world.branch()
     world.append(FROZEN_FILE)
@@ -102,7 +104,7 @@ def test_a_missing_object_refuses_at_every_door(world, name):
 
 
 def test_no_git_refuses(world):
-    world.run(shutil.which("freezegate"), "check", env={"PATH": "/nowhere"}, code=2)
+    assert "git: No such file" in world.run(shutil.which("freezegate"), "check", env={"PATH": "/nowhere"}, code=2).said
 
 
 def test_a_full_disk_leaves_no_file_half_written(world):
