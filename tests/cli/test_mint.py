@@ -6,19 +6,19 @@ from world import PROPERTY
 
 
 @pytest.mark.parametrize(
-    "args",
+    ("flag", "value", "cause"),
     [
-        ("--replays", 0),
-        ("--hours", 0),
-        ("--replays", 11),
-        ("--hours", 9999),
-        ("--reason-code", " "),
-        ("--message", "other"),
-        ("--test", PROPERTY),
+        ("--replays", 0, "--replays: must be a whole number of 1 or more"),
+        ("--hours", 0, "--hours: must be a whole number of 1 or more"),
+        ("--replays", 11, "over the policy's max_replays"),
+        ("--hours", 9999, "over the policy's max_freeze_days"),
+        ("--reason-code", " ", "--reason-code is empty"),
+        ("--message", "other", "the samples are different failures"),
+        ("--test", PROPERTY, "a failed property is never waived"),
     ],
 )
-def test_mint_refuses(world, args):
-    world.mint(*args, code=2)
+def test_mint_refuses(world, flag, value, cause):
+    assert cause in world.mint(flag, value, code=2).said
     assert world.git("status", "--porcelain") == world.git("log", "origin/main..") == ""
 
 

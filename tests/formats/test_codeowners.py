@@ -22,7 +22,9 @@ def owners(table, path):
 
 
 def test_public_files_give_their_right_answers(corpus):
-    for file in (corpus / "codeowners").glob("*.CODEOWNERS"):
+    files = list((corpus / "codeowners").glob("*.CODEOWNERS"))
+    assert files
+    for file in files:
         text, answers = file.read_text(), file.with_suffix(".expected.tsv")
         assert codeowners_syntax.dialect_of("CODEOWNERS", text.splitlines()) == file.name.partition("--")[0]
         table = parse(text)

@@ -26,9 +26,12 @@ def test_every_public_report_is_counted_or_refused(empty, corpus):
 
 
 def test_every_public_node_id_finds_its_case(corpus):
-    for name, wanted in json.loads((corpus / "junit/expected.json").read_text())["files"].items():
-        cases = reports.read([corpus / "junit" / name]).cases if wanted.get("nodeids") else []
-        for node_id in (one.partition("@db")[0] for one in wanted.get("nodeids", []) if "::" in one):
+    files = json.loads((corpus / "junit/expected.json").read_text())["files"]
+    listed = {name: wanted["nodeids"] for name, wanted in files.items() if wanted.get("nodeids")}
+    assert listed
+    for name, node_ids in listed.items():
+        cases = reports.read([corpus / "junit" / name]).cases
+        for node_id in (one.partition("@db")[0] for one in node_ids if "::" in one):
             assert any(Listing({node_id: {"name": node_id}}, set()).rows_of(case) for case in cases), node_id
 
 
