@@ -16,14 +16,20 @@ PULL_REQUESTS = {
 }
 
 
-@pytest.fixture
-def red_then_typo(world):
+@pytest.fixture(scope="module")
+def topic_template(template, tmp_path_factory):
+    world = template.copy_to(tmp_path_factory.mktemp("topic"))
     world.branch()
     world.append(FROZEN_FILE)
-    world.red = world.commit()
+    world.commit()
     world.commit(files={"typo.txt": ""})
     world.push("HEAD:refs/heads/topic", code=0)
     return world
+
+
+@pytest.fixture
+def red_then_typo(topic_template, tmp_path):
+    return topic_template.copy_to(tmp_path)
 
 
 @pytest.mark.parametrize("system", PULL_REQUESTS)
@@ -39,13 +45,13 @@ def test_a_pull_request_is_judged_against_its_target(red_then_typo, system):
 
 
 def test_the_previous_tip_of_an_unguarded_branch_is_not_the_target(red_then_typo):
-    world = red_then_typo
-    assert checkout(world, "topic", {"GITHUB_REF": "refs/heads/topic"}, event={"before": world.red}).findings() == FOUND
+    world, red = red_then_typo, red_then_typo.git("rev-parse", "topic~")
+    assert checkout(world, "topic", {"GITHUB_REF": "refs/heads/topic"}, event={"before": red}).findings() == FOUND
     assert (
-        checkout(world, "topic", {"CI": "1", "CI_COMMIT_BRANCH": "topic", "CI_COMMIT_BEFORE_SHA": world.red}).findings()
+        checkout(world, "topic", {"CI": "1", "CI_COMMIT_BRANCH": "topic", "CI_COMMIT_BEFORE_SHA": red}).findings()
         == FOUND
     )
-    world.freezegate("hook", env={"PRE_COMMIT_FROM_REF": world.red, "PRE_COMMIT_TO_REF": "HEAD"}, code=1)
+    world.freezegate("hook", env={"PRE_COMMIT_FROM_REF": red, "PRE_COMMIT_TO_REF": "HEAD"}, code=1)
 
 
 def test_a_push_to_main_is_judged_by_the_rules_before_it(world):

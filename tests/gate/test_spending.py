@@ -16,11 +16,17 @@ FLAKY = {FROZEN: "race on list at 2027-01-05T08:00:00Z id=77c0"}
 UNHOOKED = "--receive-pack=git -c core.hooksPath=/dev/null receive-pack"
 
 
-@pytest.fixture
-def minted(world):
+@pytest.fixture(scope="module")
+def minted_template(template, tmp_path_factory):
+    world = template.copy_to(tmp_path_factory.mktemp("minted"))
     world.mint()
     world.push(code=0)
     return world
+
+
+@pytest.fixture
+def minted(minted_template, tmp_path):
+    return minted_template.copy_to(tmp_path)
 
 
 def spend_all(world):

@@ -23,6 +23,7 @@ def expecting(number):
 @pytest.fixture
 def host(request, world):
     """With a request that changes an expected value."""
+    (world.server / "hooks/pre-receive").unlink()  # a hosted repository has none
     host = getattr(request, "param", GitHub)(world)
     reviewers = [world.reviewer("first", login="First"), world.reviewer("second", login="two", handles=["@billing"])]
     site = {"host": host.name, "api": f"{host.address}/api/", "repository": host.repository}

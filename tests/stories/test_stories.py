@@ -399,8 +399,10 @@ def test_every_door_gives_the_same_verdict(world, story, check):
         assert not check or f"{check}  " in done.said, f"{door}: {done.said}"
 
 
-@pytest.mark.parametrize("option", ["--object-format=sha1", "--object-format=sha256", "--ref-format=reftable"])
-@pytest.mark.cold
+@pytest.mark.parametrize(
+    "option",
+    [pytest.param("--object-format=sha1", marks=pytest.mark.cold), "--object-format=sha256", "--ref-format=reftable"],
+)
 def test_a_first_commit_passes_and_then_guards(tmp_path, keys, empty, option):
     if empty.run("git", "init", "-q", option, tmp_path / "probe").returncode:
         pytest.skip(f"this git has no {option}")

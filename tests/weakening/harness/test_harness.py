@@ -560,13 +560,23 @@ def test_an_approval_survives_an_unrelated_edit_and_no_other(world, path, first,
         "A = $(A) $(A)\ntest:\n\tpytest $(A)\n",
         "test:\n\t" + "( " * 5000 + "pytest\n",
         "test:\n\tpytest " + "\"'$(" * 50_000 + "\n",
-        "".join(f"t{n}:\n\tmake t{n + 1}\n\tmake t{n + 1}\n" for n in range(30)) + "test: t0\n",
     ],
-    ids=["growing", "deep", "unclosed", "doubling"],
+    ids=["growing", "deep", "unclosed"],
 )
 def test_a_recipe_that_cannot_be_followed_asks(empty, text):
     prepare(empty)
     assert asked(empty, {MAKE: text})
+
+
+def test_a_recipe_that_doubles_asks_when_its_time_is_up(empty):
+    """The limit is cut here. The oversized tox file meets the whole of it."""
+    empty.write(
+        {"../site/sitecustomize.py": "from freezegate.weakening.harness import deadline\ndeadline.SECONDS = 0.3"}
+    )
+    empty.env["PYTHONPATH"] = str(empty.folder / "site")
+    prepare(empty)
+    text = "".join(f"t{n}:\n\tmake t{n + 1}\n\tmake t{n + 1}\n" for n in range(30)) + "test: t0\n"
+    assert "s to follow" in asked(empty, {MAKE: text})[0]["message"]
 
 
 @pytest.mark.parametrize(
