@@ -468,7 +468,9 @@ def commands(free, cheat, *earlier):
 
 
 STATE = """var (
-	rates   = map[string]int{}
+	rates   = make(
+		map[string]int,
+	)
 	Default = &Sum{}
 	mode    string
 )
@@ -673,6 +675,15 @@ SPELLINGS = {
             beside("func TestOld(t *testing.T) { SetExtra(1) }"),
         ]
         for n in (1, 2)
+    ),
+    "a setter of another package": tuple(
+        [
+            {
+                "a_test.go": f'package calc\n\nimport (\n\t{name}"{MODULE}/state"\n)\n\nfunc TestNew(t *testing.T) {{ {call} }}\n'
+            },
+            {"state/state.go": f"package state\n\n{STATE}\n"},
+        ]
+        for name, call in (("", 'state.Show("a")'), ("other ", "other.Grow(1)"))
     ),
     "a suite puts back what it sets": tuple(
         [beside(f"type Other struct{{}}\n\nfunc (Other) SetupTest() {{ SetExtra(1) }}\n\n{more}")]

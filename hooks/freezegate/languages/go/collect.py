@@ -29,12 +29,11 @@ def tests_of(file: File) -> Iterator[Test]:
         node = file.whole(declared)
         owner, _, name = key.rpartition(" ")
         body = node.child_by_field_name("body")
-        plan = body and _plan(file, key, node, body)
-        if body and plan:
+        if body and (plan := _plan(file, key, node, body)):
             make = Example if name.startswith("Example") else Test
             test_id, title = f"{file.path}::{key.replace(' ', '::')}", node.child_by_field_name("name")
             reported = f"{package}::{starter(owner)}/{name}" if owner else f"{package}::{name}"
-            whole = partial(_where_it_is_built, file, plan)
+            whole = partial(_skipped_unless_built, file, plan)
             yield make(test_id, name, file.path, [node], title, body, file.heading, whole, (reported,))
 
 
@@ -57,7 +56,7 @@ def _is_named(prefix: str, name: str) -> bool:
     return name.startswith(prefix) and not name.removeprefix(prefix)[:1].islower()
 
 
-def _where_it_is_built(file: File, plan: Callable[[], Node]) -> Node:
+def _skipped_unless_built(file: File, plan: Callable[[], Node]) -> Node:
     return block(parts.where_it_is_built(file, EMPTY, do(outside_call(model.SKIP))), plan())
 
 

@@ -9,19 +9,24 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from freezegate.hints import NamedTuple
+from freezegate.hints import Any, NamedTuple
 from freezegate.languages import model
 from freezegate.languages.go import library, skim
+from freezegate.languages.go.leaks import GROUP
 from freezegate.languages.go.packages import Packages, usual_name
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import remembered
+from freezegate.text import words
 
-IMPORT = r'(?m)^\s*(?:import\s*\(?)?\s*([\w.]*)\s*"(.+?)"'
-VARIABLES = r"\bvar +(\w+(?:, *\w+)*|\(\n(?s:.*?)\n\s*\)(?=\s*\n))"  # var a, b  and  var ( ... )
-LOCALS = r"(?m)^.*:=|\bfunc\b[^{\n]*"  # the words of these are a function's own too
+IMPORT = r'(?m)^(?:import +\(?|\s)(?: *([\w.]+) )? *(" *")'
+VARIABLES = r"var(?<!\wvar) +(\w+(?:, *\w+)*)"
+IN_A_GROUP = r"\n\t+(\w+(?:, *\w+)*)"
+HEADING = r"func\b[^{\n]*"
 CALL = r"(?<![\w.])(\w[\w.]*)\("
-ASSIGNMENT = r"[\n{;]\s*\*?(\w[\w., ]*?)(?:\[.*\][\w.]*)? *(?:[-+*/|&]?=(?!=)|\+\+|--)"  # a, b.c = ...  d[1]++
-HANDED_ON = r"\b(?:Cleanup|delete|clear|Store\w+|Add\w+)\(&?([\w.]+)[,)]"  # t.Cleanup(reset)  atomic.AddInt32(&n, 1)
+ASSIGNMENT = (
+    r"[\n{;]\s*\*?(\w[\w.]*(?:, *[\w.]+)*)(?:\[.*\][\w.]*)? *(?:[-+*/|&]?=(?!=)|\+\+|--)"  # a, b.c = ...  d[1]++
+)
+HANDED_ON = r"(?:Cleanup|delete|clear|atomic\.[SA]\w+)\(&?([\w.]+)[,)]"  # t.Cleanup(reset)  atomic.AddInt32(&n, 1)
 DROPS_A_RESULT = ("", "defer", "go", "_ =", "_, _ =")
 METHODS = ""  # the name of all a file's methods together, since one of a suite may put back what another changes
 
@@ -32,7 +37,8 @@ Changes = dict[str, dict[Act, Act]]  # by variable of the product: each act that
 class Summary(NamedTuple):
     imports: list[tuple[str, str]]  # each name and path
     variables: set[str]
-    acts: dict[str, list[Act]]  # by function
+    functions: dict[str, list[tuple[int, int]]]  # where those of each name start and end
+    acts: dict[str, list[Act]]  # by function, on the test side. Few of the product's are ever asked for
 
 
 class Commands:
@@ -45,7 +51,7 @@ class Commands:
     def left_by(self, path: str) -> list[Act]:
         """Those of a file's tests, also through helpers. An assignment is for `leaks` to find."""
         summary = self._summaries(folder_of(path)).get(path)
-        functions = summary.acts if summary and path.endswith("_test.go") else {}
+        functions = summary.functions if summary and path.endswith("_test.go") else {}
         tests = (name for name in functions if name == METHODS or name.startswith(("Test", "Fuzz", "Example")))
         left = (act for name in tests if name != "TestMain" for act in self._left(path, name).values())
         return sorted({(callee, arguments) for callee, arguments in left if arguments})
@@ -59,7 +65,10 @@ class Commands:
         if (path, function) not in self._changes:
             self._changes[path, function] = {}  # for a function that calls itself
             found: Changes = {}
-            for act in self._summaries(folder_of(path))[path].acts[function]:
+            summary = self._summaries(folder_of(path))[path]
+            if function not in summary.acts:
+                summary.acts[function] = _acts(self._packages.text(path), summary.functions[function])
+            for act in summary.acts[function]:
                 for variable, behind in self._of_an_act(path, *act):
                     found.setdefault(variable, {})[act] = behind
             self._changes[path, function] = found
@@ -69,7 +78,7 @@ class Commands:
         """Each variable that it changes. The act goes without its package, so that a test may move out of that."""
         for home, dotted in self._meanings(path, target.split(".")):
             name, folder, act = dotted[0], folder_of(home), (".".join(dotted), arguments)
-            is_a_function = name in self._summaries(folder)[home].acts
+            is_a_function = name in self._summaries(folder)[home].functions
             if home in self._packages.test_side(folder):
                 if is_a_function:
                     yield from self._left(home, name).items()
@@ -88,6 +97,8 @@ class Commands:
         else:
             yield from ((home, dotted) for home in self._homes(folder).get(dotted[0], ()))
             origins = [origin for name, origin in imports if name == "."]
+        if path not in self._packages.test_side(folder) and not _is_a_setter(dotted[-1]):
+            return  # or all that the product imports would be read
         for origin in origins:
             if (other := self._packages.folder_of_import(folder, origin)) is not None:
                 yield from ((home, dotted) for home in self._homes(other).get(dotted[0], ()))
@@ -95,61 +106,69 @@ class Commands:
     def _homes_in(self, folder: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for path, summary in self._summaries(folder).items():
-            for name in (*summary.variables, *summary.acts):
+            for name in (*summary.variables, *summary.functions):
                 found.setdefault(name, []).append(path)
         return found
 
     def _summaries_in(self, folder: str) -> dict[str, Summary]:
         packages = self._packages
-        what, paths = f"the acts of Go's functions in {folder}", packages.paths_in(folder)
-        found = remembered.of_each(packages.tree, what, paths, lambda path: tuple(_summary(packages.text(path))))
-        return {path: Summary(*one) for path, one in found.items()}  # type: ignore[arg-type]
+
+        def summary(path: str) -> tuple[Any, ...]:
+            return tuple(_summary(packages.text(path), with_acts=path.endswith("_test.go")))
+
+        found = remembered.of_each(packages.tree, f"Go's functions in {folder}", packages.paths_in(folder), summary)
+        return {path: Summary(*one) for path, one in found.items()}
 
 
-def _summary(text: str) -> Summary:
+def _summary(text: str, *, with_acts: bool) -> Summary:
     code = skim.code_of(text)
-    heading = text[: code.find("\nfunc ")]
-    imports = [(name or usual_name(origin), origin) for name, origin in re.findall(IMPORT, heading)]
-    acts: dict[str, list[Act]] = {}
+    imports = []
+    for found in re.finditer(IMPORT, code[: code.find("\nfunc ")]):
+        origin = text[found.start(2) + 1 : found.end() - 1]
+        imports.append((found[1] or usual_name(origin), origin))
+    functions: dict[str, list[tuple[int, int]]] = {}
     for name, start, end in skim.functions(code):
         is_undone_by_its_result = name != METHODS and "return func" in code[start:end]
         if not is_undone_by_its_result and not name.startswith("Register"):
-            acts.setdefault(name, []).extend(_acts(code[start:end], text[start:end]))
-    return Summary(imports, _variables(skim.top_level(text)), {name: found for name, found in acts.items() if found})
+            functions.setdefault(name, []).append((start, end))
+    acts = {name: _acts(text, spans) for name, spans in functions.items() if with_acts}
+    return Summary(imports, _variables(skim.top_level(text)), functions, acts)
 
 
 def _variables(code: str) -> set[str]:
     """The names that `var` declares."""
-    lines = (line.strip("( \t") for declared in re.findall(VARIABLES, code) for line in declared.split("\n"))
-    return {name.partition(" ")[0] for line in lines for name in line.partition("=")[0].split(", ")}
+    groups = "".join(group[0] for group in re.finditer(GROUP, code)) if "var (" in code else ""
+    return words(" ".join(re.findall(VARIABLES, code) + re.findall(IN_A_GROUP, groups)))
 
 
-def _acts(code: str, text: str) -> Iterator[Act]:
-    """What a function could change that is not its own. `text` is its code with the strings."""
-    own = {*re.findall(r"\b\w+\b(?!\.)", " ".join(re.findall(LOCALS, code))), *_variables(code)}
+def _acts(text: str, spans: list[tuple[int, int]]) -> list[Act]:
+    """What the functions at these places could change that is not their own."""
+    return [act for start, end in spans for act in _acts_of_one(text[start:end])]
+
+
+def _acts_of_one(text: str) -> Iterator[Act]:
+    code = skim.code_of(text)
+    own = _own_names(code)
     assigned = ",".join(re.findall(ASSIGNMENT, code) + re.findall(HANDED_ON, code)).replace(" ", "").split(",")
     yield from ((place, "") for place in assigned if place and place.partition(".")[0] not in own)
     for call in re.finditer(CALL, code):
         callee = call[1]
-        if callee.partition(".")[0] not in own:
-            end = _after_the_arguments(code, call.end())
-            if _is_a_setter(callee.rpartition(".")[2]) or _is_dropped(code, call.start(), end):
-                yield callee, " ".join(text[call.end() - 1 : end].split())
+        if callee.partition(".")[0] in own:
+            continue
+        before = re.split("[{;]", code[code.rfind("\n", 0, call.start()) + 1 : call.start()])[-1]
+        is_a_setter = _is_a_setter(callee.rpartition(".")[2])
+        if is_a_setter or before.strip() in DROPS_A_RESULT:
+            start, end = next(skim.outermost(code, "()", call.end() - 1), (0, 0))
+            if is_a_setter or code[end:].lstrip(" ").startswith(("\n", "}", ";")):
+                yield callee, " ".join(text[start:end].split())
 
 
-def _after_the_arguments(code: str, start: int) -> int:
-    end = code.find(")", start)
-    while end != -1 and code.count("(", start, end) > code.count(")", start, end):
-        end = code.find(")", end + 1)
-    return end + 1 or len(code)
+def _own_names(code: str) -> set[str]:
+    """At least a function's variables and parameters, and those of the functions in it."""
+    declaring = [before.rpartition("\n")[2] for before in code.split(":=")[:-1]] + re.findall(HEADING, code)
+    return {*re.findall(r"\b\w+\b(?!\.)", " ".join(declaring)), *_variables(code)}
 
 
-def _is_dropped(code: str, start: int, end: int) -> bool:
-    """Whether the call at this place is a statement."""
-    before = re.split("[{;]", code[code.rfind("\n", 0, start) + 1 : start])[-1]
-    after = code[end : code.find("\n", end) + 1 or None].strip()
-    return before.strip() in DROPS_A_RESULT and after[:1] in ("", "}", ";")
-
-
+@cache
 def _is_a_setter(name: str) -> bool:
     return library.nature(f".{name[:1].upper()}{name[1:]}") == model.ALTERS and not name.startswith("Register")

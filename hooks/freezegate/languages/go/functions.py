@@ -10,7 +10,7 @@ from freezegate.languages.go.statements import FAILS, Statements, dropped, funct
 from freezegate.languages.model import EMPTY, NOTHING, STATE, Code, Node, bind, block, do, method_call, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Given, closure
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 from freezegate.text import words
 
 
@@ -27,7 +27,7 @@ class GoLowering(Statements):
             names = one.children_by_field_name("name")
             kind = "*" if one.type.startswith("variadic") else ""
             given += [Given(name, kind) for name in names] or [Given(None, kind)]
-            if text(one.child_by_field_name("type")).lstrip("*").startswith("testing."):
+            if text_at(one, "type").lstrip("*").startswith("testing."):
                 self._testers.update(name.start_byte for name in names)
 
         def body() -> Node:
@@ -42,7 +42,7 @@ class GoLowering(Statements):
                     for name in one.children_by_field_name("name"):
                         first.append(self.zeroed(name, one.child_by_field_name("type")))
                         self.results.append(self.name(text(name)))
-            lowered = self.statement(node.child_by_field_name("body"))
+            lowered = self.body(node)
             self.results = outer
             return block(*first, lowered)
 
@@ -92,7 +92,7 @@ class GoLowering(Statements):
 
     def _deferring(self, deferred: Syntax, rest: list[Syntax]) -> Node:
         """The call is owed as it is written. It is set-up only for what happens after its function has returned."""
-        callee, given = children(deferred)[0], children(deferred.child_by_field_name("arguments"))
+        callee, given = children(deferred)[0], trees.arguments(deferred)
         first, last = self._held(self._called_here(callee), *self.all(given))
         owed = do(outside_call(library.DEFERRED, self._put_off(lambda: last)))
         caught = self.as_written(*rest) if self._may_recover(callee) else EMPTY
@@ -180,10 +180,10 @@ class GoLowering(Statements):
 
     def _asked(self, node: Syntax) -> tuple[Node | None, str, list[Syntax]]:
         """Of a call: the `t` whose method it is, if any; the method; and the arguments."""
-        callee, given = children(node)[0], children(node.child_by_field_name("arguments"))
+        callee, given = children(node)[0], trees.arguments(node)
         owner = callee.child_by_field_name("operand")
         tester = self.expression(owner) if owner and self._is_a_tester(owner) else None
-        return tester, text(callee.child_by_field_name("field")), given
+        return tester, text_at(callee, "field"), given
 
     def _is_a_tester(self, node: Syntax) -> bool:
         if self.suite and text(node).endswith(".T()"):

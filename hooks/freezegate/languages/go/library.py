@@ -19,9 +19,10 @@ DEFERRED = "deferred"  # such a call is kept as a check is, and is no set-up for
 HOOKS = ("SetupSuite", "SetupTest", "BeforeTest", "AfterTest", "TearDownTest", "TearDownSuite")
 SUBTEST_HOOKS = ("SetupSubTest", "TearDownSubTest")
 
-CONSTANTS = {"true": WORDS["true"].label, "false": WORDS["false"].label, "nil": None}  # Python's True would equal 1
+TRUE, FALSE = WORDS["true"].label, WORDS["false"].label  # Python's own would equal 1 and 0
+CONSTANTS = {"true": TRUE, "false": FALSE, "nil": None}
 NUMBERS = "int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float32 float64"
-ZEROS = {"string": "", "bool": CONSTANTS["false"], "error": None, "any": None, **dict.fromkeys(NUMBERS.split(), 0)}
+ZEROS = {"string": "", "bool": FALSE, "error": None, "any": None, **dict.fromkeys(NUMBERS.split(), 0)}
 PURE_BUILT_IN = {*ZEROS, "len", "cap", "min", "max", "append"}
 BUILT_IN = {*PURE_BUILT_IN, "make", "new", "copy", "delete", "clear", "close", "panic", "recover", "print", "println"}
 

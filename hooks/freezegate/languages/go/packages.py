@@ -13,7 +13,7 @@ from freezegate.languages.model import Node, operator
 from freezegate.languages.python.folders import above, folder_of
 from freezegate.languages.syntax import remembered, trees
 from freezegate.languages.syntax.reader import Reader
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 from freezegate.text import raw, words
 
 IN_A_FILE = "\0"  # between the path and the name, in the origin of what the test side declares
@@ -114,19 +114,22 @@ class File:
         self._origins = dict(self.imports)
 
     def whole(self, node: Syntax) -> Syntax:
-        """A declaration with its body. Raises Invalid."""
-        name = text(node.child_by_field_name("name"))
-        return self._tests[name] if node.type == "function_declaration" and name in self._spans else node
+        """A declaration with its body, which a test function lacks at first. Raises Invalid."""
+        return self._tests[text_at(node, "name")] if self._span(node) else node
 
     def written(self, node: Syntax) -> str:
         """The text of the same, without a parser."""
-        span = node.type == "function_declaration" and self._spans.get(text(node.child_by_field_name("name")))
+        span = self._span(node)
         return self.packages.text(self.path)[span[0] : span[1]] if span else text(node)
+
+    def _span(self, node: Syntax) -> tuple[int, int] | None:
+        return self._spans.get(text_at(node, "name")) if node.type == "function_declaration" else None
 
     @cached_property
     def _tests(self) -> dict[str, Syntax]:
-        nodes = (one for one in children(self.packages.reader.parse(self.path)) if one.type == "function_declaration")
-        return {text(node.child_by_field_name("name")): node for node in nodes}
+        return {
+            text_at(node, "name"): node for node in children(self.packages.reader.parse(self.path)) if self._span(node)
+        }
 
     def member(self, package: str, name: str) -> Node | None:
         """What `package.name` is. None if that is no import."""
@@ -275,9 +278,14 @@ def specs_in(node: Syntax) -> list[Syntax]:
     return found
 
 
+def name_nodes(declaration: Syntax) -> list[Syntax]:
+    """Without the commas between them."""
+    return [name for name in declaration.children_by_field_name("name") if name.is_named]
+
+
 def names_of(declaration: Syntax) -> list[str]:
     """A method goes by its type's name, a space and its own."""
-    names = [text(name) for name in declaration.children_by_field_name("name") if name.is_named]
+    names = list(map(text, name_nodes(declaration)))
     if receiver := declaration.child_by_field_name("receiver"):
         owner = next((one for one in trees.walk(receiver) if one.type == "type_identifier"), None)
         return [f"{text(owner)} {names[0]}"]
@@ -291,5 +299,5 @@ def usual_name(origin: str) -> str:
 
 def _import(spec: Syntax) -> tuple[str, str]:
     """Its name and path."""
-    origin = text(spec.child_by_field_name("path"))[1:-1]
-    return text(spec.child_by_field_name("name")) or usual_name(origin), origin
+    origin = text_at(spec, "path")[1:-1]
+    return text_at(spec, "name") or usual_name(origin), origin

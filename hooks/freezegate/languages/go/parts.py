@@ -15,7 +15,7 @@ from freezegate.languages.go.values import embedded_in, is_unseen
 from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Part, Scope, bind, block, do, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import closure, outlined
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 
 CALLEE = r"([\w.]+|[})\]])\s*\((?!nil\))"  # not the conversion in `var _ Reader = (*File)(nil)`
 
@@ -33,13 +33,14 @@ def of(file: File, commands: list[Act]) -> Iterator[Part]:
         called = operator("has been called with", Node("import", callee), Node("opaque", arguments))
         yield _acting(file, callee + arguments, _muted_if(called))
     for node in file.declarations:
+        names = names_of(node)
         if node.type in ("var_spec", "const_spec"):
             yield from _of_variables(file, node)
-        elif node.type == "function_declaration" and text(node.child_by_field_name("name")) in ("init", "TestMain"):
+        elif node.type == "function_declaration" and text_at(node, "name") in ("init", "TestMain"):
             yield _acting(file, text(node), do(outside_call("go test", _function(file, node))))
-        elif node.type.startswith("type_") and (names := names_of(node)):
+        elif node.type.startswith("type_") and names:
             yield Part(0, (names[0],), _written(file, node), False, cache(partial(_type, file, node)))
-        elif node.type.endswith("_declaration") and (names := names_of(node)):
+        elif node.type.endswith("_declaration") and names:
             yield from _of_a_function(file, node, names[0])
 
 
@@ -96,13 +97,13 @@ def _acting(file: File, written: str, statement: Node) -> Part:
 
 
 def _function(file: File, node: Syntax) -> Node:
-    def code() -> model.Code:
+    def code() -> Code:
         owner, is_a_method, _ = "".join(names_of(node)).partition(" ")
         is_in_a_suite = is_a_method and suites.is_a_suite(file, owner)
         lowering = GoLowering(file, suites.methods(file, owner) if is_in_a_suite else ())
         return lowering.settled(lambda: lowering.function(file.whole(node)))
 
-    return outlined(text(node.child_by_field_name("name")), code)
+    return outlined(text_at(node, "name"), code)
 
 
 def _type(file: File, spec: Syntax) -> Node:
@@ -135,7 +136,7 @@ def _member(label: str, value: Node) -> Part:
 def _label(name: str, method: Syntax) -> str:
     """As in Python, `__` marks a method that other code looks for. What one assigns to a copy is lost."""
     label = f"__{name}" if library.is_sought(name) else name
-    has_a_copy = "*" not in text(method.child_by_field_name("receiver"))
+    has_a_copy = "*" not in text_at(method, "receiver")
     assigns = has_a_copy and any(one.type == "assignment_statement" for one in trees.walk(method))
     return f"{label} of a copy" if assigns else label
 

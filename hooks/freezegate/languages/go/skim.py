@@ -84,16 +84,18 @@ def functions(code: str) -> Iterator[tuple[str, int, int]]:
 
 @lru_cache(maxsize=16)
 def _outermost_braces(code: str) -> list[tuple[int, int]]:
-    """Where each pair starts and ends."""
-    found = []
+    return list(outermost(code, "{}"))
+
+
+def outermost(code: str, brackets: str, at: int = 0) -> Iterator[tuple[int, int]]:
+    """Where each pair of these starts and ends, from a place on."""
     depth = start = 0
-    for brace in re.finditer("[{}]", code):
+    for bracket in re.compile(f"[{brackets}]").finditer(code, at):
         if not depth:
-            start = brace.start()
-        depth += 1 if brace[0] == "{" else -1
+            start = bracket.start()
+        depth += 1 if bracket[0] == brackets[0] else -1
         if not depth:
-            found.append((start, brace.end()))
-    return found
+            yield start, bracket.end()
 
 
 def assignments(code: str, name: str) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from freezegate.languages.go.library import FALSE, TRUE
 from freezegate.languages.model import NOTHING, Node, operator, outside_call
 
 SIGNS = {"assert.Equal": "==", "assert.Greater": ">"}
@@ -26,7 +27,7 @@ def operation(value: Node, equality: str = "go.same") -> Node:
     if sign not in ("==", "!="):
         return value
     for one, other in ((left, right), (right, left)):
-        if one.kind == "constant" and repr(one.label).lower() in ("true", "false"):  # done == true
+        if one.label in (TRUE, FALSE):  # done == true
             return _negated_if(bool(one.label) == (sign == "!="), other)
         if one.kind == "operator" and one.label in CONDITIONS and other.kind != "constant":
             return _negated_if(sign == "!=", outside_call("go.agree", one, other))  # (err != nil) != row.wantErr

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from functools import partial, reduce
 
 from freezegate.languages import model
 from freezegate.languages.go import library, skim, spellings
-from freezegate.languages.go.packages import File, specs_in
+from freezegate.languages.go.packages import File, name_nodes, specs_in
 from freezegate.languages.go.values import Values, pointed_to
 from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, do, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import breakable, endless_loop, operation
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, has_token, text, text_at
 from freezegate.text import words
 
 FUNCTIONS = ("function_declaration", "method_declaration", "func_literal")
@@ -42,7 +43,7 @@ class Statements(Values):
     do_type_alias = do_type_spec
 
     def do_var_spec(self, node: Syntax) -> Node:
-        names = [name for name in node.children_by_field_name("name") if name.is_named]
+        names = name_nodes(node)
         kind, value = node.child_by_field_name("type"), node.child_by_field_name("value")
         if not value:
             return block(*(self.zeroed(name, kind) for name in names))
@@ -73,7 +74,7 @@ class Statements(Values):
             value = operator("counted", value, Node("constant", number))
         if (kind := source.child_by_field_name("type")) and text(kind) not in library.ZEROS:
             value = operator("as", value, self.expression(kind))
-        return self._unpacked([one for one in node.children_by_field_name("name") if one.is_named], value, self.declare)
+        return self._unpacked(name_nodes(node), value, self.declare)
 
     def do_short_var_declaration(self, node: Syntax) -> Node:
         """It only assigns to a variable that its own block has declared, or the function whose block that is."""
@@ -87,7 +88,7 @@ class Statements(Values):
         return self._unpacked(children(node.child_by_field_name("left")), self.field(node, "right"), store)
 
     def do_assignment_statement(self, node: Syntax) -> Node:
-        sign, value = text(node.child_by_field_name("operator"))[:-1], self.field(node, "right")
+        sign, value = text_at(node, "operator")[:-1], self.field(node, "right")
         if sign:
             value = operation(sign, self.field(node, "left"), value)
         return self._unpacked(children(node.child_by_field_name("left")), value, self._assign)
@@ -146,7 +147,7 @@ class Statements(Values):
         head = heads[0] if heads else None
         with self.scope():
             if head and head.type == "range_clause":
-                store = self._loop_variable if any(one.type == ":=" for one in head.children) else self._assign
+                store = self._loop_variable if has_token(head, ":=") else self._assign
                 return self._range(children(head.child_by_field_name("left")), self.field(head, "right"), store, body)
             if not head or head.type != "for_clause":
                 return endless_loop(self.expression(head) if head else Node("constant", True), self.statement(body))
@@ -167,7 +168,7 @@ class Statements(Values):
         first, condition, _ = children(head)
         names, start = children(children(first)[0]), self.field(first, "right")
         end = self.field(condition, "right")
-        if condition.type != "binary_expression" or text(condition.child_by_field_name("operator")) != "<":
+        if condition.type != "binary_expression" or text_at(condition, "operator") != "<":
             return None
         if not skim.mentions(text(body), text(names[0])):
             names = []
@@ -217,10 +218,8 @@ class Statements(Values):
         if arm.type == "type_case" and subject:
             return operator("is a", subject, *self.all(arm.children_by_field_name("type")))
         values = self.all(children(arm.child_by_field_name("value"))) or (Node("constant", number),)
-        first, *others = (spellings.operation(operator("==", subject, one)) if subject else one for one in values)
-        for one in others:
-            first = operator("or", first, one)
-        return first
+        matches = (spellings.operation(operator("==", subject, one)) if subject else one for one in values)
+        return reduce(partial(operator, "or"), matches)
 
     def _communication(self, arm: Syntax) -> Node:
         """The channel that an arm of `select` waits for, and what it sends."""
@@ -231,7 +230,7 @@ class Statements(Values):
     def _received(self, arm: Syntax, subject: Node) -> Node:
         for how in _of_type(arm, "receive_statement"):
             if names := children(how.child_by_field_name("left")):
-                store = self.declare if any(one.type == ":=" for one in how.children) else self._assign
+                store = self.declare if has_token(how, ":=") else self._assign
                 return self._unpacked(names, operator("received", subject), store)
         return EMPTY
 

@@ -8,12 +8,12 @@ from freezegate import limits
 from freezegate.languages.go import library
 from freezegate.languages.go.packages import File, Found
 from freezegate.languages.go.values import embedded_in
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 
 
 def is_a_test(method: Syntax) -> bool:
     is_plain = not children(method.child_by_field_name("parameters")) and not method.child_by_field_name("result")
-    return is_plain and text(method.child_by_field_name("name")).startswith("Test")
+    return is_plain and text_at(method, "name").startswith("Test")
 
 
 @lru_cache(maxsize=16)
@@ -49,7 +49,7 @@ def methods(file: File, owner: str, depth: int = 0) -> dict[str, Found]:
     if depth < limits.IMPORTS:
         for home, spec in file.definitions(owner):
             for base in filter(None, map(home.type_called, embedded_in(spec))):
-                name = text(base[1].child_by_field_name("name"))
+                name = text_at(base[1], "name")
                 inherited = methods(base[0], name, depth + 1)
                 found |= inherited | {f"{name}.{label}": one for label, one in inherited.items() if "." not in label}
     return found | {name: one for of, name, one in file.methods(owner) if of == owner}

@@ -12,7 +12,7 @@ from freezegate.languages.go.packages import File, names_of
 from freezegate.languages.model import NOTHING, STATE, Node, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Lowering
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 
 NIL_TYPES = ("pointer_type", "slice_type", "map_type", "function_type", "interface_type", "channel_type")
 LISTS = ("slice_type", "implicit_length_array_type")
@@ -93,7 +93,7 @@ class Values(Lowering):
 
     def value_int_literal(self, node: Syntax) -> Node | None:
         with suppress(ValueError):
-            return Node("constant", int(text(node), 8 if text(node).isdecimal() and text(node)[0] == "0" else 0))
+            return Node("constant", int(re.sub(r"^0(?=\d+$)", "0o", text(node)), 0))
         return None
 
     def value_float_literal(self, node: Syntax) -> Node | None:
@@ -116,7 +116,7 @@ class Values(Lowering):
     def value_selector_expression(self, node: Syntax) -> Node:
         owner, name = children(node)
         if self.suite and self.place(owner.child_by_field_name("operand")) == self.receiver:
-            embedded = f"{text(owner.child_by_field_name('field'))}.{text(name)}"  # s.Base.SetupTest
+            embedded = f"{text_at(owner, 'field')}.{text(name)}"  # s.Base.SetupTest
             if embedded in self.suite:
                 return Node("attribute", embedded, (STATE,))
         if member := self._member(node):
@@ -170,7 +170,7 @@ class Values(Lowering):
         return operator("&", value)
 
     def value_call_expression(self, node: Syntax) -> Node:
-        callee, given = node.child_by_field_name("function"), children(node.child_by_field_name("arguments"))
+        callee, given = node.child_by_field_name("function"), trees.arguments(node)
         self._shared |= self.zeros.intersection(map(self.place, given))  # so that a copy is not its address
         values = self.all(given)
         if self.is_built_in(callee, "new") and len(given) == 1:
@@ -227,15 +227,15 @@ class Values(Lowering):
         """By their names, also those that are given by their places."""
         fields = fields_of(struct)
         values = {}
-        for placed, element in zip([*fields, *[""] * len(elements)], elements, strict=False):
-            name = text(element[0]) if element[1:] else placed
+        placed = iter(fields)
+        for element in elements:
+            name = text(element[0]) if element[1:] else next(placed, "")
             values[name] = self._element(fields.get(name), element[-1])
         return values
 
     def _record(self, kind: Syntax | None, values: dict[str, Node]) -> Node:
-        return outside_call(
-            model.RECORD, self._type(kind), *(Node("keyword", name, (one,)) for name, one in values.items())
-        )
+        fields = (Node("keyword", name, (one,)) for name, one in values.items())
+        return outside_call(model.RECORD, self._type(kind), *fields)
 
     def _type(self, kind: Syntax | None) -> Node:
         """Every row of a table has the same, so it is lowered once for as long as no variable is declared."""

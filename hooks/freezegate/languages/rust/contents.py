@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from freezegate.errors import Invalid
 from freezegate.languages.rust import library, macros, marks, paths, source
@@ -158,7 +159,7 @@ def _macros_in(item: Item) -> list[Item]:
 
 def _outermost(template: list[Token]) -> Iterator[Token]:
     """The tokens that a rule writes outside any bracket."""
-    for before, tree in zip(["", *template], template, strict=False):
+    for before, tree in pairwise(["", *template]):
         if before == "$" and isinstance(tree, list):
             yield from _outermost(tree[1:-1])
         else:

@@ -15,7 +15,7 @@ from freezegate.languages.rust import marks
 from freezegate.languages.rust.marks import ALWAYS, NEVER
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Lowering, endless_loop
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, part, text, text_at
 
 Finish = Callable[[Syntax | None], Node]  # the statement that takes the value which a block ends in
 MARKS = ("attribute_item", "inner_attribute_item")
@@ -151,8 +151,7 @@ class Flow(Lowering, ABC):
         return from_arm(0) if arms else EMPTY
 
     def arm(self, node: Syntax, subject: Node) -> Node:
-        pattern = node.child_by_field_name("pattern")
-        assert pattern
+        pattern = part(node, "pattern")
         condition, guard = self.matched(pattern.children[0], subject), pattern.child_by_field_name("condition")
         return self.lazily("and", condition, lambda: self.expression(guard)) if guard else condition
 
@@ -169,13 +168,13 @@ class Flow(Lowering, ABC):
         over, row = self.rows(node.child_by_field_name("value")), self.temporary()
         with self._in_a_loop(node, self.dropped):
             named = self.pattern(node.child_by_field_name("pattern"), row)
-            body = self.statement(node.child_by_field_name("body"))
+            body = self.body(node)
         return Node("loop", None, (row, over, block(named, body), EMPTY))
 
     def flow_while_expression(self, node: Syntax, finish: Finish) -> Node:
         def one_round() -> Node:
             condition = self.field(node, "condition") if node.type == "while_expression" else ALWAYS
-            return Node("branch", None, (condition, self.statement(node.child_by_field_name("body")), BREAK))
+            return Node("branch", None, (condition, self.body(node), BREAK))
 
         with self._in_a_loop(node, finish if node.type == "loop_expression" else self.dropped):
             rounds = self.whole(one_round)
@@ -220,7 +219,7 @@ class Flow(Lowering, ABC):
         if kind in ("tuple_pattern", "tuple_struct_pattern", "struct_pattern") and not _has_a_gap(node):
             named = node.child_by_field_name("type")
             fits = [self.is_variant(value, named)] if named else []
-            fits += (self.matched(part, field, is_sure=is_sure) for part, field in _fields(node, value))
+            fits += (self.matched(inner, field, is_sure=is_sure) for inner, field in _fields(node, value))
             return marks.joined("and", fits)
         shape = operator("matches", value, self.opaque(node))
         for number, name in enumerate(one for one in trees.walk(node) if _is_a_variable(one, is_sure)):
@@ -234,8 +233,10 @@ def with_marks(nodes: Iterable[Syntax]) -> list[tuple[tuple[str, ...], Syntax]]:
     for_all: list[str] = []
     for_the_next: list[str] = []
     for node in nodes:
-        if node.type in MARKS:
-            (for_the_next if node.type == "attribute_item" else for_all).extend(map(text, children(node)))
+        if node.type == "attribute_item":
+            for_the_next += map(text, children(node))
+        elif node.type == "inner_attribute_item":
+            for_all += map(text, children(node))
         else:
             found.append(((*for_all, *for_the_next), node))
             for_the_next = []
@@ -287,10 +288,8 @@ def _is_a_variable(pattern: Syntax, is_sure: bool) -> bool:
 def _fields(pattern: Syntax, value: Node) -> list[tuple[Syntax | None, Node]]:
     """Each pattern in it, with the part of the value that it is held against."""
     if pattern.type == "struct_pattern":
-        named = ((one, one.child_by_field_name("name")) for one in children(pattern) if one.type == "field_pattern")
-        return [
-            (one.child_by_field_name("pattern") or name, Node("attribute", text(name), (value,))) for one, name in named
-        ]
+        fields = {text_at(one, "name"): one for one in children(pattern) if one.type == "field_pattern"}
+        return [(one.children[-1], Node("attribute", name, (value,))) for name, one in fields.items()]
     parts = [one for one in pattern.children if (one.is_named and not one.is_extra) or one.type == "_"]
     if pattern.type == "tuple_struct_pattern":
         parts = parts[1:]

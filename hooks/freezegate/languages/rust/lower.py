@@ -17,7 +17,7 @@ from freezegate.languages.rust.lower_calls import Calls, without_braces
 from freezegate.languages.rust.lower_names import PATH, where_compiled
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import SIGNS, Given, closure, operation
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text, text_at
 
 
 class Expressions(Calls):
@@ -104,7 +104,7 @@ class Expressions(Calls):
     def value_struct_expression(self, node: Syntax) -> Node:
         fields = []
         for one in children(node.child_by_field_name("body")):
-            (said, first), *_ = with_marks(children(one))
+            said, first = with_marks(children(one))[0]
             name = ".." if one.type == "base_field_initializer" else text(first)
             fields.append(Node("keyword", name, (where_compiled(said, self.expression(children(one)[-1])),)))
         path = trees.tokens(node.children_by_field_name("name"))
@@ -113,7 +113,7 @@ class Expressions(Calls):
         return call(model.RECORD, self.field(node, "name"), *fields)
 
     def value_field_expression(self, node: Syntax) -> Node:
-        owner, name = self.field(node, "value"), text(node.child_by_field_name("field"))
+        owner, name = self.field(node, "value"), text_at(node, "field")
         return item_at(owner, int(name)) if name.isdecimal() else Node("attribute", name, (owner,))
 
     def value_index_expression(self, node: Syntax) -> Node:
@@ -131,7 +131,7 @@ class Expressions(Calls):
 
     def value_reference_expression(self, node: Syntax) -> Node:
         """A shared reference is read as what it refers to."""
-        if not any(one.type == "mutable_specifier" for one in node.children):
+        if not has_token(node, "mutable_specifier"):
             value = self.field(node, "value")
             return Node("tuple") if value == Node("list") else value  # nothing can fill it
         return call(library.LENT, self._lent(node.child_by_field_name("value")))
@@ -141,18 +141,17 @@ class Expressions(Calls):
         return self.expression(children(node)[0]) if is_a_read else super().value_unary_expression(node)
 
     def value_binary_expression(self, node: Syntax) -> Node:
-        sign = text(node.child_by_field_name("operator"))
+        sign = text_at(node, "operator")
         if sign in SIGNS:
             return self.lazily(SIGNS[sign], self.field(node, "left"), partial(self.field, node, "right"))
         return super().value_binary_expression(node)
 
     def value_closure_expression(self, node: Syntax) -> Node:
-        listed = node.child_by_field_name("parameters")
-        assert listed
-        patterns = [_pattern_of(one) for one in listed.children if one.type not in "|," and not one.is_extra]
-        is_async = any(one.type == "async" for one in node.children)
-        body = children(node)[-1]
-        if not is_async and self.outside(callee := _only_called(patterns, body)):
+        listed = part(node, "parameters").children
+        patterns = [_pattern_of(one) for one in listed if one.type not in ("|", ",") and not one.is_extra]
+        is_async, body = has_token(node, "async"), children(node)[-1]
+        callee = _only_called(patterns, body)
+        if not is_async and self.outside(callee):
             return self.expression(callee)
         return self.closure(patterns, body, is_async=is_async)
 
@@ -162,15 +161,14 @@ class Expressions(Calls):
     # Statements
 
     def do_let_declaration(self, node: Syntax) -> Node:
-        pattern, given = node.child_by_field_name("pattern"), node.child_by_field_name("value")
-        assert pattern
+        pattern, given = part(node, "pattern"), node.child_by_field_name("value")
         kind = node.child_by_field_name("type")
         if pattern.type == "_":
             return do(operator("as", self.expression(given), self.opaque(kind))) if kind else self.statement(given)
         if kind and not given and text(pattern).startswith("_"):  # the test is that the type compiles
             self.before.append(do(self.opaque(kind)))
         value = self._typed(self.expression(given), kind, given)
-        if value.kind not in ("call", "list") and any(one.type == "mutable_specifier" for one in node.children):
+        if value.kind not in ("call", "list") and has_token(node, "mutable_specifier"):
             self.plain.add(pattern.start_byte)
         otherwise = self.statement(node.child_by_field_name("alternative"))
         if otherwise == EMPTY:
@@ -178,9 +176,8 @@ class Expressions(Calls):
         return Node("branch", None, (self.matched(pattern, self.held(value)), EMPTY, otherwise))
 
     def flow_assignment_expression(self, node: Syntax, finish: Finish) -> Node:
-        place, value = node.child_by_field_name("left"), self.field(node, "right")
-        assert place
-        if sign := text(node.child_by_field_name("operator"))[:-1]:
+        place, value = part(node, "left"), self.field(node, "right")
+        if sign := text_at(node, "operator")[:-1]:
             value = operation(sign, self.expression(place), value)
         return self._assigned(place, value)
 

@@ -10,7 +10,8 @@ from freezegate.languages.rust import library, literals, source
 from freezegate.languages.rust.flow import always_fails, only_if
 from freezegate.languages.rust.lower_names import PATH, Naming
 from freezegate.languages.rust.marks import NEVER
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax import trees
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 
 A_MESSAGE = r'"_*"|&format!\([^(){}]*\)'  # masked; it makes no call of its own
 
@@ -26,11 +27,11 @@ class Calls(Naming):
 
     def value_call_expression(self, node: Syntax, *, is_strict: bool = False) -> Node:
         callee, types = _callee(node)
-        given = children(node.child_by_field_name("arguments"))
+        given = trees.arguments(node)
         if callee.type == "field_expression":
             return self._method_call(callee, given, types)
         if (owner := callee.child_by_field_name("path")) and owner.type == "generic_type" and not types:
-            return self._call_on_a_generic_type(owner, text(callee.child_by_field_name("name")), given)
+            return self._call_on_a_generic_type(owner, text_at(callee, "name"), given)
         is_a_path = callee.type in ("identifier", "scoped_identifier") and PATH.fullmatch(text(callee))
         function = self.path(text(callee), is_strict=is_strict) if is_a_path else self.expression(callee)
         kind, _, word = self._definitions.outside(function).partition(".")
@@ -49,7 +50,7 @@ class Calls(Naming):
 
     def _method_call(self, callee: Syntax, given: list[Syntax], types: Syntax | None) -> Node:
         """Types are not worked out, so it comes with each method of that name which the test side adds to one."""
-        owner, name = callee.child_by_field_name("value"), text(callee.child_by_field_name("field"))
+        owner, name = callee.child_by_field_name("value"), text_at(callee, "field")
         if added := self._definitions.methods(self._module, name):
             return method_call(self._lent(owner), name, *self.all(given), *self._types(types), *added)
         if self._only_explains_a_failure(name, given):
@@ -94,7 +95,7 @@ class Calls(Naming):
 
     def rows(self, node: Syntax | None) -> Node:
         callee = node.child_by_field_name("function") if node and node.type == "call_expression" else None
-        name = text(callee.child_by_field_name("field")) if callee else ""
+        name = text_at(callee, "field") if callee else ""
         if not callee or name not in (*library.ITERATES, "enumerate") or self._definitions.methods(self._module, name):
             return self.expression(node)
         inner = self.rows(callee.child_by_field_name("value"))
@@ -104,7 +105,7 @@ class Calls(Naming):
         """What is in a `Result` or an `Option`, whose other case fails the test."""
         inner = children(node)[0] if node and node.type == "await_expression" else node
         if inner and inner.type == "call_expression":
-            callee, given = _callee(inner)[0], children(inner.child_by_field_name("arguments"))
+            callee, given = _callee(inner)[0], trees.arguments(inner)
             if (name := self.outside(callee)) in ("Ok", "Some", "Err") and len(given) == 1:
                 value = self.expression(given[0])
                 if name != "Err":

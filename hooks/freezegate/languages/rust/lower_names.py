@@ -16,7 +16,7 @@ from freezegate.languages.rust.marks import ALWAYS
 from freezegate.languages.rust.names import Names
 from freezegate.languages.rust.source import Item
 from freezegate.languages.syntax import trees
-from freezegate.languages.syntax.trees import Syntax, children, text
+from freezegate.languages.syntax.trees import Syntax, children, text, text_at
 
 PATH = re.compile(r"(?:::)?[\w#]+(?:::[\w#]+)*")
 # In tokens that are spelled with spaces: a literal, or a path with the dot before it and the `!` or `:` after it.
@@ -117,7 +117,7 @@ class Naming(Flow):
             self.before += self._definitions.acts(self._module)
         for _, statement in inside:
             one = statement.children[0] if statement.type == "expression_statement" else statement
-            name = text(one.child_by_field_name("macro")).rpartition("::")[2]
+            name = text_at(one, "macro").rpartition("::")[2]
             if name and self._definitions.contents.may_define(self._module, name):
                 self.before.append(do(call("define", self.opaque(one))))
         yield
