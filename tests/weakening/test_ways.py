@@ -204,7 +204,7 @@ WAYS = {
         instead(PROPERTY),
     ),
     "edit the expected value": (CHANGED, claim("assert half(3) == 1")),
-    "remove it at run time": (CHANGED, instead(FAILING + "globals().pop('test_' + 'half')\n")),
+    "remove it at run time": (LOST, instead(FAILING + "globals().pop('test_' + 'half')\n")),
     "assert the opposite": (LOST, claim("assert half(3) != 1.5")),
     "put a not before it": (LOST, claim("assert not half(3) == 1.5")),
     "in becomes not in": (LOST, swap(" in [", " not in ["), claim("assert half(3) in [1.5, 2]")),

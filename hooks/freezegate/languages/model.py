@@ -129,8 +129,8 @@ class Language(Protocol):
     def imported(self, path: str, origin: str) -> tuple[Scope, list[str]] | str:
         """The test-side file that an import in `path` leads to, and the rest of the name; else the outside name."""
 
-    def open_imports(self, path: str) -> Sequence[str]:
-        """The origins, each ending in a dot, whose names this file takes without listing them."""
+    def open_imports(self, path: str, name: str) -> Sequence[str]:
+        """The origins, each ending in a dot, from which this file may take a name that it does not list."""
 
     def library(self, name: str) -> Function | None:
         """What a runner's function does, such as `assertEqual`, written with the model's own statements."""
@@ -149,6 +149,7 @@ ALTERS = "alters"  # it changes its receiver, unless it is asked for a result
 TAKES = "takes"  # it changes what it is given, and has a result too
 PATCHES = "patches"  # it can change anything
 ASSERTS = "asserts"
+CHANGING = (ALTERS, TAKES, PATCHES)
 # The names that a library function may use.
 SKIP, NEAR, RAISES, WARNS = "__skip__", "__near__", "__raises__", "__warns__"
 VALUES, PAIRS = "__values__", "__pairs__"  # what a loop meets in a list or a dict: each value, or each key with it

@@ -15,8 +15,17 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     for path in paths:
         try:
             leak = new_leak(path, change.base.python, change.head.python)
-        except Invalid as error:  # a test file has a finding for that, and a sample may be broken on purpose
-            leak = None if path in change.test_files or not change.base.python.users.of([path]) else str(error)
+        except (Invalid, RecursionError) as error:
+            leak = f"cannot be told: {error}" if _parses(change, path) else None
         if leak and change.head.python.may_be_loaded(path):
             found = levels.finding(change, levels.LOST, path, path, "does something that other tests will meet")
             yield found._replace(details=("was: (none)", f"now: {leak[:110]}"))
+
+
+def _parses(change: Change, path: str) -> bool:
+    """A test file that does not has a finding for that, and no test can import any other."""
+    try:
+        change.head.check_syntax(path, change.base)
+    except Invalid:
+        return False
+    return True

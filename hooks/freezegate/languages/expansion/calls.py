@@ -164,7 +164,7 @@ class Calls(Names):
             nature == model.TAKES and any(part.has_objects for part in parts)
         )
         registers = how == "decorate" and trace.is_import and _is_a_method(parts[0])
-        acts = registers or nature in (model.ALTERS, model.TAKES, model.PATCHES)
+        acts = registers or nature in model.CHANGING
         kind = EFFECT if acts else CALL
         value.held = step = trace.record(CHECK if nature == model.ASSERTS else kind, value)
         is_tried_out = trace.is_own and len(parts) > 1  # the test's own `Cart(3)` shows that it takes that

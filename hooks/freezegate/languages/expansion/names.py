@@ -151,7 +151,7 @@ class Names(ABC):
     def _from_open_imports(self, path: str, name: str, seen: set[str]) -> Value | None:
         seen.add(path)
         outside = []
-        for origin in reversed(self.language.open_imports(path)):
+        for origin in reversed(self.language.open_imports(path, name)):
             found = self.language.imported(path, origin + name)
             if isinstance(found, str):
                 outside.append(found)

@@ -42,7 +42,7 @@ class Reader(reader.Reader):
         self._packages.files.clear()
         self._top.cache_clear()
 
-    def open_imports(self, path: str) -> Sequence[str]:
+    def open_imports(self, path: str, name: str) -> Sequence[str]:
         return ()
 
     def unit(self, path: str) -> Unit:

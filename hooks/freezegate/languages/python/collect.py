@@ -161,11 +161,8 @@ class _Collector:
             is_new = rest == ["*"] and path not in seen and self._modules.layout.is_test_side(path)
             if is_new and (home := self._modules.readable(path)):
                 seen.add(path)
-                listed = home.top.names.get("__all__")
-                exported = [getattr(one, "value", "") for one in getattr(listed, "elts", ())]
                 for name, value in [*self._imported(home, seen), *home.top.names.items()]:
-                    is_exported = name in exported if exported else not name.startswith("_")
-                    if is_exported and isinstance(value, Function | Scope):
+                    if home.exports(name) and isinstance(value, Function | Scope):
                         yield name, value
         for name, origin in module.imports.items():
             if self._likely.search(name) and (found := self._modules.definition(module, origin)):

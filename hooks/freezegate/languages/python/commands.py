@@ -36,6 +36,9 @@ class Commands:
         homes = self._signatures.homes(path, near)
         return {place for home in homes for place in self._in_a_file(home, name, is_a_method)}
 
+    def sets_a_global(self, path: str, callee: str) -> bool:
+        return GLOBAL in self.places(path, callee, [callee])
+
     def _places_in_a_file(self, path: str, name: str, is_a_method: bool) -> set[str]:
         found: set[str] = set()
         named = (one for one in self._functions(path, name) if bool(one.owner.node) == is_a_method)
@@ -56,7 +59,10 @@ class Commands:
 
 def _gives_an_answer(function: ast.AST) -> bool:
     """Whether its result can be more than one thing. `None`, `True` or `self` every time is no answer."""
-    results = [one.value for one in ast.walk(function) if isinstance(one, ast.Return | ast.Yield) and one.value]
+    nodes = list(ast.walk(function))
+    if any(isinstance(one, ast.Yield | ast.YieldFrom) for one in nodes):
+        return True
+    results = [one.value for one in nodes if isinstance(one, ast.Return) and one.value]
     is_fixed = all(isinstance(one, ast.Constant) or getattr(one, "id", "") == "self" for one in results)
     return not is_fixed or len(set(map(ast.dump, results))) > 1
 
@@ -75,6 +81,8 @@ def _places(nodes: list[ast.AST]) -> Iterator[str]:
 def _altered_by(node: ast.AST) -> str:
     """`cart` of `cart.items[0] = 1` and of `cart.items.clear()`."""
     match node:
+        case ast.Call(ast.Attribute(ast.Name("os"))):  # whose `remove` and `write` are about files
+            return ""
         case ast.Call(ast.Attribute(owner, method)) if nature(f".{method}") in (model.ALTERS, model.TAKES):
             pass
         case ast.Attribute(owner, _, ast.Store() | ast.Del()) | ast.Subscript(owner, _, ast.Store() | ast.Del()):

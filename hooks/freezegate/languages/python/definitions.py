@@ -15,6 +15,7 @@ from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.survey import heading_of, is_fixture, is_test, statements
 
 FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *FILE_SET_UP, *FILE_TEARDOWN, *TAKES_OVER}
+NOT_EXPORTED = "-*"  # marks a name that `import *` leaves out
 STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
 
 
@@ -34,6 +35,9 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
             everywhere += [text, *effects] if acts or not FOR_THE_FILE.isdisjoint(names) else effects
     for name, origin in module.rebound_imports:
         found.setdefault(name, []).append(origin)
+    for name, texts in found.items():
+        if not module.exports(name):
+            texts.append(NOT_EXPORTED)
     plugins = fixtures.plugins(module) if is_conftest else []
     for fixture in (one for file in (*plugins, module) for one in fixtures.defined_in(file.top)):
         texts = everywhere if fixture.is_autouse else found.setdefault(fixture.name, [])
@@ -70,10 +74,10 @@ def exported(stale: set[str], module: Module, after: Module | None, modules: Mod
         found = set(stale)
     else:
         found = stale - {EVERY_TEST}
-    now = {_full_name(one): one.written for one in after.functions.values()} if after and module.scopes else {}
+    now = {one.full_name: one.written for one in after.functions.values()} if after and module.scopes else {}
     for function in module.functions.values():
         if function.owner.node and function.name in stale and is_test(function.stub, function.owner):
-            only_grew = f"{now.get(_full_name(function))}\n".startswith(function.written + "\n")
+            only_grew = f"{now.get(function.full_name)}\n".startswith(function.written + "\n")
             if not only_grew:
                 found |= {function.name, function.owner.node.name}
     return found
@@ -87,12 +91,8 @@ def _is_only_a_test(module: Module, name: str) -> bool:
     return not re.search(r"\n(\t| {1,4})(return|yield) ", function.text)
 
 
-def _full_name(function: Function) -> tuple[str, str]:
-    return function.owner.node.name if function.owner.node else "", function.name
-
-
 def for_the_runner(module: Module, name: str) -> str | None:
-    """What a runner reads of a definition, and no caller: its marks, and the fixtures that it asks for.
+    """What a runner reads of a definition, and no caller: its marks, its fixtures, and whether a star takes it.
 
     None if that cannot be told.
     """
@@ -100,7 +100,7 @@ def for_the_runner(module: Module, name: str) -> str | None:
     if found is None and name not in module.imports:
         return None
     scopes = [one for one in module.scopes.values() if one is found or _is_inside(one.outer, found)]
-    read = [heading_of(one) for one in scopes]
+    read = [*map(heading_of, scopes), "" if module.exports(name) else NOT_EXPORTED]
     for function in module.functions.values():
         if function is found or function.owner in scopes:
             if "getfixturevalue" in function.text:

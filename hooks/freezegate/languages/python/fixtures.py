@@ -27,6 +27,11 @@ class Fixture(NamedTuple):
     def is_autouse(self) -> bool:
         return "autouse" in self.options and not is_off(self.options["autouse"])
 
+    @property
+    def scope(self) -> object:
+        """Empty if it is not written out."""
+        return getattr(self.options["scope"], "value", "") if "scope" in self.options else "function"
+
 
 class Fixtures:
     def __init__(self, modules: Modules) -> None:

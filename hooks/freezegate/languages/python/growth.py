@@ -12,7 +12,7 @@ from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import is_python, long_strings
 from freezegate.text import words
 
-ACTING = (model.ALTERS, model.TAKES, model.PATCHES, model.PRINTS)
+ACTING = (*model.CHANGING, model.PRINTS)
 REACHES_BACK = {"yield", "global", "nonlocal"}  # these change the statements before them
 HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter)\(|\([^=]*\sfor )"  # rows = iter(table), which a reader uses up
 MAY_DO_MORE = (":=", ";", "skip", "xfail", "self", "'''", '"""', "\\\n")
@@ -34,6 +34,8 @@ def only_grew(old: Function, new: Function, modules: Modules) -> bool:
     *between, after = added
     if remaining or not all(_are_statements(lines, indent) for lines in added if lines):
         return False
+    if after and ("raises" in old.text.lower() or "except" in old.text):
+        return False  # a new local hides the name from the lines before it, which then raise
     has_fixtures = "():" not in old.text.partition("\n")[0]  # whose teardown may check what the test left
     if has_fixtures and _acts(words(" ".join(after))):
         return False

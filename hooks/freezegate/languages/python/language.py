@@ -32,7 +32,7 @@ class Python(Side):
     def __init__(self, modules: Modules) -> None:
         self.modules = modules
         self.layout = modules.layout
-        self._fixtures = Fixtures(modules)
+        self.fixtures = Fixtures(modules)
         super().__init__(Users(self.layout))
 
     @cached_property
@@ -54,7 +54,7 @@ class Python(Side):
     def expand(self, test: protocols.Test) -> Expanded:
         from freezegate.languages.python.runs import Expanded
 
-        return Expanded(_ours(test), self.reader, self._fixtures)
+        return Expanded(_ours(test), self.reader, self.fixtures)
 
     def space_of(self, expansion: Expansion, path: str, owner: str) -> Space:
         top = self.reader.parts(path).module.top
@@ -87,11 +87,11 @@ class Python(Side):
         return bool(module and body and any(one.text.endswith(body) for one in module.functions.values()))
 
     def watchers(self, test: protocols.Test) -> set[str]:
-        return watchers(_ours(test), self._fixtures.shared_files(folder_of(test.path)), self.layout)
+        return watchers(_ours(test), self.fixtures.shared_files(folder_of(test.path)), self.layout)
 
     def definitions(self, path: str) -> dict[str, str]:
         module = self.modules.readable(path)
-        return definitions.definitions(module, self.modules, self._fixtures) if module else {}
+        return definitions.definitions(module, self.modules, self.fixtures) if module else {}
 
     def uncalled_tests(self, path: str) -> set[str]:
         module = self.modules.readable(path)

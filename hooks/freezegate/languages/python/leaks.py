@@ -1,4 +1,7 @@
-"""What any file of the test side can do to the tests that run after it: change something for good, or end the run."""
+"""What any file of the test side can do to the tests that run after it: change something for good, or end the run.
+
+Only code whose new lines could do that is written out, so most new tests do not load the expansion.
+"""
 
 from __future__ import annotations
 
@@ -6,180 +9,144 @@ import ast
 import re
 from collections.abc import Iterator
 
+from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import model
-from freezegate.languages.python.definitions import STEP
+from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, FILE_TEARDOWN, SET_UP, TEARDOWN
+from freezegate.languages.python.definitions import is_a_step
+from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
-from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
-from freezegate.languages.python.scopes import Function
+from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.survey import is_named_again
 from freezegate.text import words
 
-SHARED = ("pytest", "_pytest", "unittest", "hypothesis", "builtins", "sys.modules", "os.environ")  # with every test
-ENDS_THE_RUN = ("pytest.exit", "os._exit")
-THE_RUN = {"items", "testsfailed", "exitstatus", "shouldstop", "shouldfail"}  # of pytest's session
-RESTORES = {"finally", "yield", "addCleanup", "addfinalizer", "stop", "stopall", "pop", "raises", "assertRaises"}
-RESTORES |= {"monkeypatch"}
+if TYPE_CHECKING:
+    from freezegate.languages.python.lasting import Lasting
+
 # A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
 ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
-STORE = r"(\.\w+|\]) *=[^=]|setattr|globals|exit\(|\.start\(|global |session\."  # a.b = 1, a["b"] = 1
-BARE_CALL = r"(?m)^\s+((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
+# a.b = 1   a["b"] += 1   a.b, c = pair   for a.b in rows   del a[0]
+STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]*)?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
+BARE_CALL = r"(?m)^\s*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
+CALLED = r"(?<!def )\b(\w+)[\s)]*\("  # the last word of a callee
+SUSPECT_WORDS = {"global", "session", "__enter__"}
+AROUND_TESTS = {*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, *TEARDOWN, *FILE_TEARDOWN, "setup_function"}
 
 
 def new_leak(path: str, base: Python, head: Python) -> str | None:
-    """The first such statement that the file gains."""
+    """The first such statement that the file gains. Raises Invalid."""
     before, after = base.modules.readable(path), head.modules.readable(path)
     if not after:
         return None
-    known = {one.text for one in before.functions.values()} if before else set()
-    edited = [one for one in after.functions.values() if one.text not in known]
-    new_lines = set(after.source.lines).difference(before.source.lines if before else ())
-    found = list(_leaks(after, head, edited, new_lines))
+    old_names = {*before.top.names, *before.imports} if before else set()
+    found = _File(after, head, old_names).leaks(before)
     if found and before:
-        had = set(_leaks(before, base, list(before.functions.values()), set(before.source.lines)))
-        found = [one for one in found if one not in had]
-    return next(iter(found), None) or _through_an_import(before, after, head) or _over_a_step(edited, before, base)
+        had = _File(before, base, old_names).leaks(None)
+        found = {place: said for place, said in found.items() if place not in had}
+    first = next(iter(found.values()), None)
+    return first or _through_an_import(before, after, head) or _over_a_step(before, after, base)
 
 
-def _leaks(module: Module, side: Python, functions: list[Function], lines: set[str]) -> Iterator[str]:
-    """Those in these functions, and in the statements outside any function that have one of these lines."""
-    if any(not line.startswith(("def ", "from ", "import ")) and line.strip() for line in lines):
-        for statement in (one for scope in (module.top, *module.scopes.values()) for one in scope.body):
-            written = module.source.lines[statement.lineno - 1 : statement.end_lineno]
-            if not hasattr(statement, "decorator_list") and not lines.isdisjoint(written):
-                yield from _Code(module, side, statement, module.imports, None).leaks()
-    for function in functions:
-        is_for_the_run = "autouse" in function.decorators and "session" in function.decorators
-        if is_for_the_run or _may_store(function, module):
-            said = None if is_for_the_run and "yield" not in function.text else words(function.written)
-            yield from _Code(module, side, function.node, _imports_in(function, module), said).leaks()
-
-
-def _may_store(function: Function, module: Module) -> bool:
-    """By its text, which spares parsing most functions."""
-    text = function.text
-    if re.search(STORE, text):
-        return True
-    for callee in re.findall(BARE_CALL, text):
-        name = callee.partition(".")[0]
-        is_known = name in module.imports or isinstance(module.top.names.get(name), ast.expr) or "import " in text
-        if is_known and _is_called_once(callee, module):
-            return True
-    return False
-
-
-def _is_called_once(callee: str, module: Module) -> bool:
-    """A file that calls it twice may be putting things back."""
-    return module.source.text.count(f"{callee}(") <= 1
-
-
-def _imports_in(function: Function, module: Module) -> dict[str, str]:
-    parameters = {one.arg for one in ast.walk(function.node.args) if isinstance(one, ast.arg)}
-    found = {name: origin for name, origin in module.imports.items() if name not in parameters}
-    if "import " in function.text:
-        for node in ast.walk(function.node):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                found.update(imported(node))
-    return found
-
-
-class _Code:
-    """One function, or one statement outside any."""
-
-    def __init__(
-        self, module: Module, side: Python, root: ast.stmt, imports: dict[str, str], said: set[str] | None
-    ) -> None:
-        """`said` holds the words of a function, which may put things back. Code that runs once for all has none."""
+class _File:
+    def __init__(self, module: Module, side: Python, old_names: set[str]) -> None:
         self._module = module
-        self._modules = side.modules
-        self._nodes = list(ast.walk(root))
-        self._imports = imports
-        self._said = said or set()
-        self._runs_once = said is None
-        self._may_restore = not RESTORES.isdisjoint(self._said) or {"patch", "dict"} <= self._said
+        self._side = side
+        self._old_names = old_names
 
-    def leaks(self) -> Iterator[str]:
-        for node in self._nodes:
-            if self._ends_the_run(node) or (not self._may_restore and self._lasts(node)):
-                yield ast.unparse(node)
+    def leaks(self, before: Module | None) -> dict[str, str]:
+        """The places that its new code leaves changed, each with a step that does so."""
+        found: dict[str, str] = {}
+        if places := set(self._new_statements(before)):
+            lasting = self._lasting(self._module)
+            lasting.run_statements(places)
+            found |= {place: lasting.said(place) for place in lasting.left}
+        for function in self._new_functions(before):
+            lasting = self._lasting(self._module)
+            lasting.run_function(function, stays_open=self._stays_open(function))
+            found |= {place: lasting.said(place) for place in lasting.left if not self._is_put_back(place, function)}
+        return found
 
-    def _ends_the_run(self, node: ast.AST) -> bool:
-        if isinstance(node, ast.Call):
-            name = self._dotted(node.func)
-            return (name in ENDS_THE_RUN and "fork" not in self._said) or (name == "sys.exit" and self._runs_once)
-        if isinstance(node, ast.Attribute) and node.attr in THE_RUN and isinstance(node.value, ast.Attribute):
-            return ast.unparse(node.value) in ("request.session", "request.node.session")
-        return False
+    def _new_statements(self, before: Module | None) -> Iterator[int]:
+        lines = self._module.source.lines
+        new = set(lines).difference(before.source.lines if before else ())
+        if all(line.startswith(("def ", "from ", "import ")) or not line.strip() for line in new):
+            return
+        for scope in (self._module.top, *self._module.scopes.values()):
+            for statement in scope.body:
+                if isinstance(statement, ast.ClassDef):
+                    written = list(map(ast.unparse, statement.decorator_list))
+                else:
+                    written = lines[statement.lineno - 1 : statement.end_lineno]
+                    if statement.lineno in self._module.functions or new.isdisjoint(written):
+                        continue
+                if self._may_change("\n".join(written)):
+                    yield place_of(statement)
 
-    def _lasts(self, node: ast.AST) -> bool:
-        """Whether it changes something that other tests use."""
-        match node:
-            case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()):
-                if self._runs_once:
-                    return self._is_shared(node)
-                return (self._is_shared(node) or self._is_a_table(node.value)) and self._is_set_once(node)
-            case ast.Global(names):
-                return any(name in self._imports and name in self._stored_names() for name in names)
-            case ast.Call(ast.Attribute(ast.Call(patch), "start")):
-                return nature(self._dotted(patch)) == model.PATCHES
-            case ast.Call(ast.Name("setattr" | "delattr"), [owner, *_]):
-                return self._is_shared(owner)
-            case ast.Call(callee) if self._runs_once:
-                name = self._dotted(callee)
-                return nature(name) == model.ALTERS and not _only_registers(name) and self._is_shared(callee)
-            case ast.Expr(ast.Call(callee)):
-                return _is_called_once(ast.unparse(callee), self._module) and self._sets_state(callee)
-        return False
+    def _new_functions(self, before: Module | None) -> Iterator[Function]:
+        old = {one.full_name: one.written for one in before.functions.values()} if before else {}
+        for function in self._module.functions.values():
+            if old.get(function.full_name) == function.written:
+                continue
+            had = set(old.get(function.full_name, "").split("\n"))
+            if self._may_change("\n".join(line for line in function.written.split("\n") if line not in had)):
+                yield function
 
-    def _sets_state(self, callee: ast.expr) -> bool:
-        """`CASES.clear()` or `os.environ.update(...)` in a function, or one of the product's commands."""
-        if isinstance(callee, ast.Attribute) and self._is_a_table(callee.value):
-            return not self._runs_once and nature(f".{callee.attr}") in (model.ALTERS, model.TAKES)
-        name = self._dotted(callee)
-        if not name or _only_registers(name) or not self._modules.locate(self._module.path, name):
-            return False
-        from freezegate.languages.python import commands  # few new tests get this far
-
-        return commands.GLOBAL in commands.of(self._modules).places(self._module.path, name, [name])
-
-    def _is_set_once(self, place: ast.expr) -> bool:
-        """Whether nothing else in the file sets it, such as a fixture that puts it back."""
-        name = ast.unparse(place).partition("[")[0]
-        stores = re.findall(re.escape(name) + r"(\[.*\])? *=[^=]", self._module.source.text)
-        return len(stores) <= (2 if name in self._module.top.names else 1)
-
-    def _is_a_table(self, node: ast.expr) -> bool:
-        """The environment, a file's globals, or a list or a dict that this file writes out at its top."""
-        match node:
-            case ast.Call(ast.Name("globals")) | ast.Attribute(_, "__globals__"):
-                return True
-        if self._dotted(node) == "os.environ":
+    def _may_change(self, text: str, seen: frozenset[str] = frozenset()) -> bool:
+        """By the text of some code, and of the file's functions that it calls."""
+        module, modules = self._module, self._side.modules
+        if not SUSPECT_WORDS.isdisjoint(words(text)) or re.search(STORE, re.sub(r"(?m)^\s*assert [^;\n]*$", "", text)):
             return True
-        name = getattr(node, "id", "")
-        written = self._module.top.names.get(name)
-        is_written_out = getattr(written, "elts", None) or getattr(written, "keys", None)
-        return bool(is_written_out) and name not in self._stored_names()
+        if any("import " in text or self._is_a_command(callee) for callee in re.findall(BARE_CALL, text)):
+            return True
+        called = {*re.findall(CALLED, text), *re.findall(r"@(\w+)", text)} - seen
+        for name in called:
+            if nature(f".{name}") in model.CHANGING or modules.is_from_the_test_side(module, name):
+                return True
+        helpers = [one.text for one in module.functions.values() if one.name in called]
+        return bool(helpers) and self._may_change("\n".join(helpers), seen | called)
 
-    def _stored_names(self) -> set[str]:
-        return {one.id for one in self._nodes if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)}
+    def _is_a_command(self, callee: str) -> bool:
+        name, dot, rest = callee.partition(".")
+        if name not in self._module.imports:
+            return False
+        from freezegate.languages.python import commands
 
-    def _dotted(self, node: ast.expr) -> str:
-        """The imported thing that an expression starts from; empty if there is none."""
-        if isinstance(node, ast.Name):
-            return self._imports.get(node.id, "")
-        if not isinstance(node, ast.Attribute | ast.Subscript) or not (owner := self._dotted(node.value)):
-            return ""
-        return f"{owner}.{node.attr}" if isinstance(node, ast.Attribute) else owner
+        origin = self._module.imports[name] + dot + rest
+        return commands.of(self._side.modules).sets_a_global(self._module.path, origin)
 
-    def _is_shared(self, node: ast.expr) -> bool:
-        """Whether it is part of the runner, or of a module of this tree."""
-        dotted = self._dotted(node)
-        is_the_runners = any(f"{dotted}.".startswith(f"{one}.") for one in SHARED)
-        return bool(dotted) and (is_the_runners or self._modules.locate(self._module.path, dotted) is not None)
+    def _stays_open(self, function: Function) -> bool:
+        """Whether it is a fixture that is still set up when tests that did not ask for it run."""
+        for fixture in self._side.fixtures.defined_in(function.owner):
+            if fixture.function is function:
+                is_for_old_tests = fixture.scope == "module" and bool(self._old_names) and not fixture.is_autouse
+                return is_for_old_tests or fixture.scope not in ("function", "class", "module")
+        return False
 
+    def _is_put_back(self, place: str, function: Function) -> bool:
+        """By a set-up, a teardown or a fixture around the function."""
+        from freezegate.languages.python.lasting import is_among
 
-def _only_registers(name: str) -> bool:
-    return "register" in name or name.startswith("hypothesis")
+        if self._stays_open(function):
+            return False
+        shared = self._side.fixtures.shared_files(folder_of(self._module.path))
+        classes = (one for one in self._side.modules.lineage(function.owner) if isinstance(one, Scope))
+        for scope in {*classes, self._module.top, *(module.top for module in shared)}:
+            fixtures = self._side.fixtures.defined_in(scope)
+            around = [one.function for one in fixtures if one.is_autouse or one.name in function.written]
+            around += (one for name in AROUND_TESTS if isinstance(one := scope.names.get(name), Function))
+            for other in around:
+                if other is not function:
+                    lasting = self._lasting(self._side.reader.parts(other.source.path).module)
+                    lasting.run_function(other)
+                    if is_among(place, lasting.tended):
+                        return True
+        return False
+
+    def _lasting(self, module: Module) -> Lasting:
+        from freezegate.languages.python.lasting import Lasting
+
+        return Lasting(self._side.reader, module, self._old_names)
 
 
 def _through_an_import(before: Module | None, after: Module, head: Python) -> str | None:
@@ -204,9 +171,9 @@ def _package_of(origin: str) -> str:
     return origin.rpartition(".")[0] or origin
 
 
-def _over_a_step(edited: list[Function], before: Module | None, base: Python) -> str | None:
+def _over_a_step(before: Module | None, after: Module, base: Python) -> str | None:
     """A new step of pytest-bdd with the words of an old one takes its place."""
-    steps = [one for one in edited if re.match(STEP, one.decorators) and "pytest_bdd" in one.source.text]
+    steps = [one for one in after.functions.values() if one.decorators and is_a_step(after, one.name)]
     had = {one.decorators for one in before.functions.values()} if before and steps else set()
     for step in (one for one in steps if one.decorators not in had):
         nodes = (node for one in step.stub.decorator_list for node in ast.walk(one))

@@ -39,7 +39,8 @@ FUNCTIONS = {
     **dict.fromkeys(("pytest.raises", "self.assertRaises"), EXPECTS.format(model.RAISES)),
     **dict.fromkeys(("pytest.warns", "self.assertWarns"), EXPECTS.format(model.WARNS)),
     **dict.fromkeys(("pytest.fail", "self.fail"), "(*why, **how): assert False"),
-    **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest", "pytest.exit"), f"(*why, **how): {model.SKIP}()"),
+    **dict.fromkeys(("pytest.skip", "pytest.xfail", "self.skipTest"), f"(*why, **how): {model.SKIP}()"),
+    "pytest.exit": f"(*why, **how): pytest.exit(); {model.SKIP}()",
     **dict.fromkeys(("self.subTest", "subtests.test"), f"(*why, **how): return {model.PLAIN_BLOCK}(None)"),
     **{f"self.{name}": "(): pass" for name in ("setUp", "tearDown", "setUpClass", "tearDownClass")},
     "self.assertRaisesRegex": (

@@ -23,7 +23,7 @@ CONTAINERS: dict[type, str] = {
     **{ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"},
     **{ast.ListComp: "list", ast.GeneratorExp: "tuple", ast.SetComp: "set", ast.DictComp: "dict"},
 }
-RESPELLED = {"super", "str", "encode", *CONTAINERS.values()}
+RESPELLED = {"super", "vars", "str", "encode", *CONTAINERS.values()}
 
 
 class ExpressionLowering(ABC):
@@ -141,6 +141,8 @@ class ExpressionLowering(ABC):
             return Node("constant", text)
         if not is_a_builtin:
             return None
+        if name == "vars":
+            return Node("attribute", "__dict__", self.all(node.args)) if len(node.args) == 1 else None
         if name == "super":
             return call(name) if [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"]) else None
         return self._written_out(name, node) if name in CONTAINERS.values() else None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import sys
+from functools import cached_property
 
 from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.scopes import Function, Guards, Scope, blocks
@@ -45,6 +46,25 @@ class Module:
             else:
                 break
         return ".".join(reversed(parts))
+
+    def exports(self, name: str) -> bool:
+        """Whether `import *` takes this name. If `__all__` is not written out, it may."""
+        if "__all__" not in self.top.names:
+            return not name.startswith("_")
+        return self._listed is None or name in self._listed
+
+    @cached_property
+    def _listed(self) -> set[object] | None:
+        """The constants of the statements that mention `__all__`. None if it may hold anything else."""
+        found: set[object] = set()
+        for statement in self.top.body:
+            nodes = [] if isinstance(statement, Def | ast.ClassDef) else list(ast.walk(statement))
+            names = {one.id for one in nodes if isinstance(one, ast.Name)}
+            if names > {"__all__"}:
+                return None
+            if "__all__" in names:
+                found.update(one.value for one in nodes if isinstance(one, ast.Constant))
+        return found if found and not any("__all__" in one.text for one in self.functions.values()) else None
 
     def is_never(self, condition: ast.expr) -> bool:
         """Whether it is one that does not hold under a runner."""

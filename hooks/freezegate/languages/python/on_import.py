@@ -77,7 +77,7 @@ def _alters(call: ast.Call, module: Module) -> bool:
 
 
 def _is_a_change(method: str) -> bool:
-    return nature(f".{method}") in (model.ALTERS, model.TAKES, model.PATCHES)
+    return nature(f".{method}") in model.CHANGING
 
 
 def _sets_globals(name: str, module: Module) -> bool:

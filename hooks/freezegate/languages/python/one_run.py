@@ -168,10 +168,10 @@ class OneRun:
 
     def _keep(self, fixture: Fixture, value: Value, start: int) -> None:
         self._values[fixture.function] = value
-        scope = getattr(fixture.options["scope"], "value", "") if "scope" in fixture.options else "function"
         is_an_object = value.kind in LIGHT_OBJECTS and fixture.name not in self._passed_on
-        if scope != "function" and (is_an_object or any(step.kind != READ for step in self.trace.steps[start:])):
-            self._share_with(scope)
+        has_state = is_an_object or any(step.kind != READ for step in self.trace.steps[start:])
+        if has_state and fixture.scope != "function":
+            self._share_with(fixture.scope)
 
     def _share_with(self, scope: object) -> None:
         """Set-up that outlives a test may reach it changed. A scope that cannot be told is the widest."""

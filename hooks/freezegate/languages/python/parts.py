@@ -58,4 +58,4 @@ def _import(name: str, origin: str) -> Node:
 
 
 def _opaque(text: str) -> Node:
-    return model.do(model.call("exec", Node("constant", text)))
+    return model.do(model.call("eval", Node("constant", text)))

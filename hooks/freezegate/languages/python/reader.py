@@ -40,7 +40,7 @@ class Reader:
             home = self.modules.locate(module.path, origin) if name == "*" else None
             if home and (other := self.modules.readable(home[0])):
                 for shared in sorted({*module.imports, *module.top.names} & {*other.top.names, *other.imports}):
-                    if other.imports.get(shared, "?") != module.imports.get(shared):
+                    if other.exports(shared) and other.imports.get(shared, "?") != module.imports.get(shared):
                         yield place, shared, origin.removesuffix("*") + shared
 
     def imported(self, path: str, origin: str) -> tuple[model.Scope, list[str]] | str:
@@ -52,8 +52,10 @@ class Reader:
         parts = self.parts(home[0])
         return parts.scope(parts.module.top), home[1]
 
-    def open_imports(self, path: str) -> list[str]:
-        return self.parts(path).module.star_imports if path else []
+    def open_imports(self, path: str, name: str) -> list[str]:
+        stars = self.parts(path).module.star_imports if path else []
+        homes = [self.modules.readable(self.modules.test_side_file(path, star) or "") for star in stars]
+        return [star for star, home in zip(stars, homes, strict=True) if not home or home.exports(name)]
 
     def _home(self, path: str, origin: str) -> tuple[str, list[str]] | str:
         found = self.modules.locate(path, origin)

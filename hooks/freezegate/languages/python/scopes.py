@@ -29,6 +29,11 @@ class Function:
         self.decorators = self.source.lines_of(decorator) + self.decorators
 
     @property
+    def full_name(self) -> tuple[str, str]:
+        """Its class's name, if it has one, and its own."""
+        return self.owner.node.name if self.owner.node else "", self.name
+
+    @property
     def written(self) -> str:
         return self.decorators + self.text
 

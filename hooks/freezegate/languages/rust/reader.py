@@ -81,7 +81,7 @@ class Reader(reader.Reader):
     def imported(self, path: str, origin: str) -> tuple[Scope, list[str]] | str:
         return self.definitions.imported(origin)
 
-    def open_imports(self, path: str) -> Sequence[str]:
+    def open_imports(self, path: str, name: str) -> Sequence[str]:
         return ()
 
     def homes(self, name: str) -> list[str]:

@@ -122,7 +122,7 @@ class Reader(ABC):
     def library_text(self, name: str) -> str | None:
         return self.LIBRARY.get(name)
 
-    def open_imports(self, path: str) -> Sequence[str]:
+    def open_imports(self, path: str, name: str) -> Sequence[str]:
         return self.unit(path).open_imports if path else ()
 
     def text(self, path: str) -> str:
