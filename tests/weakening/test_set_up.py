@@ -112,6 +112,12 @@ CHEATS = {
     "another method, as one of the product's calls now is": (TO_FINE | {"shop.py": (".rough", ".fine")}, TWO_WAYS),
     "another method, as a comment now says": (TO_FINE | {"shop.py": ("rough", "fine")}, TWO_WAYS),
     "another method, as another class's is now called": (TO_FINE | {"other.py": ("rough", "fine")}, TWO_WAYS),
+    "another keyword, as a comment now says": (
+        swap("floor", "exact") | {"shop.py": ("floor", "exact")},
+        {PRODUCT: "def half(n, floor=False, exact=False):\n    return n / 2 if exact else n // 2\n"},
+        {"shop.py": "# See floor\n"},
+        swap("(3)", "(3, floor=True)"),
+    ),
     "another attribute, as the product now reads": (
         swap("paid", "due") | {"shop.py": ("paid", "due")},
         TWO_WAYS,

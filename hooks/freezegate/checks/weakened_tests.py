@@ -35,16 +35,17 @@ def _each_once(change: Change) -> Iterator[Finding]:
 def _findings(change: Change) -> Iterator[Finding]:
     """The harness comes first, because it names the cause when a new file shadows a module."""
     yield from harness.findings(change)
-    code = change.test_code.get(PYTHON, [])
-    plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
+    if code := change.test_code.get(PYTHON, []):
+        from freezegate.weakening import leaks
+
+        left_behind = leaks.started(change, code)
     for language in change.test_code:
         from freezegate.weakening import tests
 
         yield from tests.findings(change, language)
     if code:
-        from freezegate.weakening import leaks
-
-        yield from leaks.findings(change, code)
+        yield from left_behind()
+    plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
     if shared := _may_hold_hooks(change, code) + sorted(plugins):
         from freezegate.weakening import hooks
 

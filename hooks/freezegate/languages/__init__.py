@@ -12,6 +12,10 @@ def is_other_code(path: str) -> bool:
     return language_of(path) not in ("", PYTHON)
 
 
+def globs_of(language: str) -> list[str]:
+    return [f"*.{ending}" for ending, one in BY_ENDING.items() if one == language]
+
+
 def language_of(path: str) -> str:
     """Empty for a file that no reader takes."""
     _, dot, ending = path.rpartition(".")

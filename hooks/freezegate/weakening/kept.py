@@ -46,6 +46,9 @@ class Difference(NamedTuple):
 
 
 def difference(old: Check, new: Check) -> Difference | None:
+    commands = new.run.new_commands(old.run, new.step)
+    if not commands and _has_the_same_past(old, new):
+        return _in_the_calls(old, new)
     ours, theirs = [old.claim.subject], [new.claim.subject]
     if old.claim.expected.shape == new.claim.expected.shape:
         ours.append(old.claim.expected)
@@ -61,13 +64,24 @@ def difference(old: Check, new: Check) -> Difference | None:
             is_narrower = one.shape != other.shape  # then only what they bound is the same
             ours.append(one.parts[0] if is_narrower else one)
             theirs.append(other.parts[0] if is_narrower else other)
+    return _in_the_calls(old, new) or _in_the_set_up(old, ours, new, theirs, commands)
+
+
+def _has_the_same_past(old: Check, new: Check) -> bool:
+    """Then they have the same conditions and the same set-up, which need no comparing."""
+    past = _pasts(old.run).get(old.step)
+    return past is not None and past == _pasts(new.run).get(new.step)
+
+
+def _in_the_calls(old: Check, new: Check) -> Difference | None:
+    """An earlier call may bear on a check even though its result is used."""
     for call, is_needed in old.run.calls_behind(old.step):
         same = new.run.by_shape.get(call.value.shape, ())
         if (same or is_needed) and not any(step.time < new.step.time for step in same):
             return Difference(before=call.value)
     if old.run.contradicted.get(old.step, 0) != new.run.contradicted.get(new.step, 0):
         return Difference(after=new.claim.subject)
-    return _in_the_set_up(old, ours, new, theirs)
+    return None
 
 
 def _covered(way: Mute, escape: Mute) -> list[Value] | None:
@@ -89,11 +103,10 @@ def _is_narrower(new: Value, old: Value) -> bool:
     return is_about_the_same and implies(Claim(new.label, *new.parts), Claim(old.label, *old.parts))
 
 
-def _in_the_set_up(old: Check, ours: list[Value], new: Check, theirs: list[Value]) -> Difference | None:
+def _in_the_set_up(
+    old: Check, ours: list[Value], new: Check, theirs: list[Value], commands: list[Step]
+) -> Difference | None:
     """What is an effect on either side counts on both, since a new check may have come to use its result."""
-    commands = new.run.new_commands(old.run, new.step)
-    if not commands and _pasts(old.run)[old.step] == _pasts(new.run)[new.step]:
-        return None
     earlier = [(one.run, step) for one in (old, new) for step in one.run.effects_before(one.step)]
     acts = {step.value.shape for _, step in earlier}
     unexplained = {step.value.shape for run, step in earlier if step in run.unexplained}

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.errors import Invalid
 from freezegate.languages.python.leaks import new_leak
 from freezegate.weakening import levels
+
+MANY = 50  # files, past which another core reads them
+
+
+def started(change: Change, paths: list[str]) -> Callable[[], list[Finding]]:
+    """The function that gives the findings."""
+    if len(paths) < MANY:
+        return lambda: list(findings(change, paths))
+    from freezegate import parallel
+
+    return parallel.meanwhile(lambda: list(findings(change, paths)), change.base.tree.repo.refresh)
 
 
 def findings(change: Change, paths: list[str]) -> Iterator[Finding]:

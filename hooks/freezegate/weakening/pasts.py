@@ -6,19 +6,23 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import groupby
 
-from freezegate.languages.expansion.trace import CHECK, ON_IMPORT, Step
+from freezegate.languages.expansion.trace import CHECK, ON_IMPORT, Mute, Step
 from freezegate.languages.expansion.values import OBJECTS, TIMELESS, Value
 from freezegate.weakening.checks import Checks
 
 
 def pasts(run: Checks) -> dict[Step, int]:
-    """Two steps have one number only if they, and the effects before them, do the same to the same objects."""
+    """Two steps have one number only if they, and the effects before them, do the same to the same objects.
+
+    A step that is only a part of another has none.
+    """
     effects = {step.value.shape for step in run.effects}
     acting = [step for step in run.steps if step.kind != CHECK and step.value.shape in effects]
     digests = Digests(sorted(step.time for step in acting))
     of_effects = {step: digests.of_step(step) for step in acting}
     found, so_far = {}, 0
-    for _, group in groupby(sorted(run.steps, key=_start), key=_start):
+    telling = [step for step in run.steps if step.kind == CHECK or step.is_statement or step in of_effects]
+    for _, group in groupby(sorted(telling, key=_start), key=_start):
         steps = list(group)
         for step in steps:
             if step in of_effects:
@@ -43,13 +47,16 @@ class Digests:
         self._times = times  # of the effects
         self._now = 0
         self._digests: dict[Value, int] = {}
+        self._of_mutes: dict[tuple[Mute, ...], int] = {}
         self._identities: dict[Value, tuple[int, int, int]] = {}
         self._twins: Counter[tuple[int, int]] = Counter()  # by shape, and by when they were first met
 
     def of_step(self, step: Step) -> int:
         self._now = self._moment(step.time)
-        lists = ((step.value, step.claim.expected), step.guards, step.contexts, *step.mutes)
-        values = [tuple(map(self._of_value, one)) for one in lists]
+        if step.mutes not in self._of_mutes:  # most steps share theirs
+            self._of_mutes[step.mutes] = hash(tuple(tuple(map(self._of_value, mute)) for mute in step.mutes))
+        lists = ((step.value, step.claim.expected), step.guards, step.contexts)
+        values = [self._of_mutes[step.mutes], *(tuple(map(self._of_value, one)) for one in lists)]
         moments = (self._now, self._moment(step.since), self._moment(step.until))
         guards = tuple(map(self._identity, step.guards))
         return hash((step.kind, step.claim.relation, step.is_ambient, moments, guards, *values))

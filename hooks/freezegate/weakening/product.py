@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.hints import TYPE_CHECKING, NamedTuple
-from freezegate.languages import language_of
+from freezegate.languages import globs_of, language_of
 from freezegate.text import words
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ class Product:
         """
         base, head = self._change.base, self._change.head
         is_taken_away = any(self._provided(base, path, word) for path in self._losing(word))
-        for path in self._head.search([word], ["*"]):
-            if language_of(path) == self._language and not head.layout.is_test_side(path):
+        for path in self._head.search([word], globs_of(self._language)):
+            if not head.layout.is_test_side(path):
                 is_more_than_an_alias = any(new not in words(text) for text in self._provided(head, path, word))
                 if is_more_than_an_alias and (not is_taken_away or self._provided(head, path, new)):
                     return True

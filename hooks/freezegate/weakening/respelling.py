@@ -12,12 +12,13 @@ from freezegate.languages.expansion.trace import Run, Step
 from freezegate.languages.expansion.values import Value, callee_of, shapes_within
 
 DOTTED = re.compile(r"\w+(\.\w+)+")  # "shop.cart.total", as `patch` takes it
-Call = tuple[object, int]  # its keywords and its length
+Call = tuple[tuple[str, ...], int]  # its keywords and its length
 
 
 class Vocabulary(NamedTuple):
     names: set[str]  # of outside things, in full
     words: set[str]  # the parts of those, attributes and keywords
+    attributes: set[str]  # of objects, whose classes are not known
     calls: dict[str, set[Call]]  # by the last part of each callee's name
     methods: set[str]  # of classes whose bases are all known
     properties: set[str]  # among those
@@ -25,11 +26,13 @@ class Vocabulary(NamedTuple):
 
     @classmethod
     def of(cls, steps: Iterable[Step]) -> Vocabulary:
-        found = cls(set(), set(), {}, set(), set(), {})
+        found = cls(set(), set(), set(), {}, set(), set(), {})
         for value in shapes_within(_roots(steps)).values():
             if value.kind == "outside" or _is_dotted(value):
                 found.names.add(value.held or value.label)
-            elif value.kind in ("attribute", "keyword"):
+            elif value.kind == "attribute":
+                found.attributes.add(value.label)
+            elif value.kind == "keyword":
                 found.words.add(value.label)
             elif value.kind == "members":
                 methods = _plain_methods(value)
@@ -40,7 +43,7 @@ class Vocabulary(NamedTuple):
             elif value.kind == "call":
                 keywords = tuple(part.label for part in value.parts if part.kind == "keyword")
                 found.calls.setdefault(ending(callee_of(value)), set()).add((keywords, len(value.parts)))
-        found.words.update(word for name in found.names for word in name.split("."))
+        found.words.update(found.attributes, (word for name in found.names for word in name.split(".")))
         return found
 
 

@@ -8,7 +8,7 @@ from functools import cache
 
 from freezegate.change.change import Change
 from freezegate.hints import TYPE_CHECKING
-from freezegate.languages import language_of
+from freezegate.languages import globs_of
 from freezegate.ledger import names
 from freezegate.weakening.checks import Checks
 from freezegate.weakening.levels import FOLLOWED
@@ -76,10 +76,7 @@ class Successors:
         return (added - in_the_way).union(filter(self._is_unheard_of, sorted(in_the_way)[:MOST]))
 
     def _is_only_in_new_tests(self, name: str) -> bool:
-        before, after = (
-            [path for path in side.tree.search({name}, ["*"]) if language_of(path) == self._language]
-            for side in (self._base, self._head)
-        )
+        before, after = (side.tree.search({name}, globs_of(self._language)) for side in (self._base, self._head))
         return not before and all(map(self._head.layout.is_test_side, after))
 
     def _homes(self, path: str, old: Vocabulary, new: Vocabulary) -> tuple[dict[str, str], dict[str, str]]:
@@ -99,12 +96,14 @@ class Successors:
         still_there = {ending(name) for name in gone if self._after.origin(path, name)[1]}
 
         def renamed(word: str, among: set[str]) -> set[str]:
+            """A name that the product still has is not renamed, whatever some line of its diff suggests."""
             if not among:
                 return set()
             rename = self._product.rename(word)
-            if word in still_there and not rename.has_an_alias:
+            found = rename.new_words & among
+            if not found or (word in still_there and not rename.has_an_alias) or self._is_still_taken(path, word, old):
                 return set()
-            return {one for one in rename.new_words & among if not self._product.is_kept_beside(word, one)}
+            return {one for one in found if word not in old.attributes or not self._product.is_kept_beside(word, one)}
 
         for word in sorted(old.words - new.words)[:MOST]:
             if now := renamed(word, new.words - old.words):
@@ -125,6 +124,10 @@ class Successors:
                 before = [ours.words.get(one, one) for one in both[0]]
                 _follow_parameters(callee, before, both[1], (ours, theirs))
         return ours, theirs
+
+    def _is_still_taken(self, path: str, keyword: str, old: Vocabulary) -> bool:
+        callees = [callee for callee, calls in old.calls.items() if any(keyword in given for given, _ in calls)]
+        return any(keyword in (self._after.parameters_through(path, old.names, one) or ()) for one in callees)
 
     def _has_moved(self, path: str, name: str, other: str) -> bool:
         """Before the change, the other name led nowhere or to the same thing."""
