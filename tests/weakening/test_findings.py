@@ -52,6 +52,12 @@ def test_many_tests_that_change_through_one_file_share_one_finding_on_it(judge):
     assert "and 11 other tests" in findings[HELPERS][0]["message"]
 
 
+def test_a_test_added_beside_a_changed_helper_does_not_have_every_old_one_compared(judge):
+    grown = users(1, 61) | {HELPERS: ("assert a == b", "pass")}
+    (found,) = judge({"it": case(grown, SAME | users(1, 60))})["it"]
+    assert (found["subject"], "and 24 other tests or more" in found["message"]) == (HELPERS, True)
+
+
 def test_tests_that_are_each_edited_each_get_a_finding(judge):
     found = judge({"both": case({TEST: PROJECT[TEST].replace("==", "<=")})})["both"]
     assert sorted(one["subject"] for one in found) == [f"{TEST}::test_half", f"{TEST}::test_zero"]

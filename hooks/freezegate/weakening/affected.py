@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Pair(NamedTuple):
     old: Test
     new: Test | None
+    is_edited: bool  # the change of its own file may bear on it
 
     @property
     def has_the_same_text(self) -> bool:
@@ -46,8 +47,8 @@ class Affected:
 
     def _pairs_in(self, path: str) -> list[Pair]:
         after = _tests(self._change.head, path)
-        pairs = (Pair(old, after.get(name)) for name, old in _tests(self._change.base, path).items())
-        return list(filter(self._is_touched, pairs))
+        pairs = (self._pair(old, after.get(name)) for name, old in _tests(self._change.base, path).items())
+        return list(filter(None, pairs))
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -72,19 +73,25 @@ class Affected:
                 self.unreadable[path] = str(error)
         return path not in self.unreadable
 
-    def _is_touched(self, pair: Pair) -> bool:
-        old, new = pair
-        if not new or old.by_usual_runner != new.by_usual_runner or old.is_unittest != new.is_unittest:
-            return True
-        homes = {old.path, old.home, new.home}
-        base, head = self.base, self.head
-        around = base.surroundings(old)
+    def _pair(self, old: Test, new: Test | None) -> Pair | None:
+        """None if nothing in the change bears on the test."""
+        is_in_the_change = old.path in self._change.paths
+        around = self.base.surroundings(old)
+        if not new or self._differs(old, new, around):
+            return Pair(old, new, is_in_the_change)
         mentions = f"{old.written} {around}"
-        if any(self.reach.touches(path, mentions, old.name) for path in homes):
+        if any(self.reach.touches(path, mentions, old.name) for path in {old.path, old.home}):
+            is_edited = old.written != new.written or old.home != old.path
+            is_edited = is_edited or self.reach.touches_from_within(old.path, mentions, old.name)
+            return Pair(old, new, is_in_the_change and is_edited)
+        return None
+
+    def _differs(self, old: Test, new: Test, around: str) -> bool:
+        if (old.home, old.by_usual_runner, old.is_unittest) != (new.home, new.by_usual_runner, new.is_unittest):
             return True
-        if old.home != new.home or around != head.surroundings(new):
+        if around != self.head.surroundings(new):
             return True
-        return not pair.has_the_same_text and not head.only_grew(old, new)
+        return old.written != new.written and not self.head.only_grew(old, new)
 
 
 def _tests(side: Snapshot, path: str) -> dict[str, Test]:

@@ -15,6 +15,8 @@ from freezegate.text import words
 if TYPE_CHECKING:
     from freezegate.weakening.helpers import Helpers
 
+FEW = 30  # names, for which a search of the text is quicker than splitting it into words
+
 
 class Reach:
     def __init__(self, change: Change, language: str, paths: list[str]) -> None:
@@ -23,7 +25,7 @@ class Reach:
         self._language = language
         self.stale: dict[str, set[str]] = {}
         self.wholly: set[str] = set()  # unchanged files in which every test is stale. They have not been parsed
-        self.causes: dict[str, set[str]] = {}  # the changed files that lead to each
+        self.causes: dict[str, set[str]] = {}  # the changed files whose names reach each from outside
         self.imported: set[str] = set()  # the files whose names some other file takes
         self.new_words: set[str] = set()  # those of the helpers and constants that the change writes
         self._exported: dict[str, set[str]] = {}
@@ -33,18 +35,19 @@ class Reach:
             differing = {name for name, _ in before.items() ^ after.items()}
             self.new_words.update(*(words(after.get(name, "")) for name in differing if not name.startswith("test")))
             altered = {name for name in differing if not self._is_unmoved(path, name, "")}
-            self.causes[path] = {path}
+            self.causes[path] = set()
             pending[path] = self._spread(path, altered, before)
+        self._own = {path: set(names) for path, names in self.stale.items()}  # through each file's own edits
         while pending := {path: names for path, names in pending.items() if names}:
             pending = self._pass_on(pending)
 
     def touches(self, path: str, text: str, apart_from: str) -> bool:
         """Whether code of this file, apart from its own name, mentions anything stale."""
-        stale = self.stale.get(path, set())
-        if EVERY_TEST in stale or path in self.wholly:
-            return True
-        named = [name for name in stale if name in text and name != apart_from] if len(stale) < 30 else stale
-        return bool(named) and not (words(text) - {apart_from}).isdisjoint(named)
+        return path in self.wholly or _has_any(text, self.stale.get(path, set()), apart_from)
+
+    def touches_from_within(self, path: str, text: str, apart_from: str) -> bool:
+        """The same, for what the file's own edits have made stale."""
+        return _has_any(text, self._own.get(path, set()), apart_from)
 
     def _spread(self, path: str, names: set[str], definitions: dict[str, str]) -> set[str]:
         """Adds the names, and those that mention them. Gives what other files have yet to hear of."""
@@ -91,10 +94,17 @@ class Reach:
             self.imported.update(used)
             names = {name for path in used for name in self._base.taken(user, path, pending[path])}
             if names:
-                self.causes.setdefault(user, set()).update(*(self.causes[path] for path in used))
+                self.causes.setdefault(user, set()).update(self._own.keys() & used, *map(self.causes.__getitem__, used))
             if EVERY_TEST in names and self._ends_at(user):
                 self.wholly.add(user)
                 names.remove(EVERY_TEST)
             if names - self.stale.get(user, set()):
                 further[user] = self._spread(user, names, self._base.definitions(user))
         return further
+
+
+def _has_any(text: str, stale: set[str], apart_from: str) -> bool:
+    if EVERY_TEST in stale:
+        return True
+    named = [name for name in stale if name in text and name != apart_from] if len(stale) < FEW else stale
+    return bool(named) and not (words(text) - {apart_from}).isdisjoint(named)

@@ -42,7 +42,7 @@ def findings(change: Change, language: str) -> Iterator[Finding]:
         if not shared:
             yield found
 
-    own = [pair for pair in affected.pairs if pair.old.path in change.paths]
+    own = [pair for pair in affected.pairs if pair.is_edited]
     for pair, outcome in zip(own, _outcomes(change, affected, own), strict=True):
         if outcome.fate:
             yield from blame(pair, outcome)
@@ -51,12 +51,12 @@ def findings(change: Change, language: str) -> Iterator[Finding]:
         return [cause for cause in affected.reach.causes[path] if not _is_settled(through.get(cause))]
 
     budget = _spent(affected) + limits.DEPENDENTS
-    for pair in _of_unchanged_files(change, affected, open_causes):
+    for pair in _of_other_tests(change, affected, open_causes):
         causes = open_causes(pair.old.path)
         if _spent(affected) > budget:
             why = f"reaches tests of more than {limits.DEPENDENTS:,} statements in all, which is too many to compare"
             through |= {path: [levels.finding(change, levels.LOST, path, path, why)] * ENOUGH for path in causes}
-        elif causes and (outcome := affected.comparison.of(*pair)).fate:
+        elif causes and (outcome := affected.comparison.of(pair.old, pair.new)).fate:
             yield from blame(pair, outcome)
     yield from (_for_a_file(change, path, group) for path, group in through.items())
     yield from _of_loose_code(change, affected)
@@ -66,16 +66,19 @@ def successors(change: Change) -> dict[str, str]:
     """The new id of each test that has moved or has another name."""
     outcomes: dict[str, Outcome] = {}
     for affected in (Affected(change, language) for language in change.test_code):
-        outcomes |= {old.id: affected.comparison.of(old, None) for old, new in affected.pairs if not new}
+        outcomes |= {old.id: affected.comparison.of(old, None) for old, new, _ in affected.pairs if not new}
     return {old: outcome.tests[0] for old, outcome in outcomes.items() if outcome.tests}
 
 
-def _of_unchanged_files(change: Change, affected: Affected, is_wanted: Callable[[str], object]) -> Iterator[Pair]:
-    """The strict tests first. A file that is stale as a whole is read only when its turn comes."""
+def _of_other_tests(change: Change, affected: Affected, is_wanted: Callable[[str], object]) -> Iterator[Pair]:
+    """Those that only another file has changed, the strict ones first.
+
+    A file that is stale as a whole is read only when its turn comes.
+    """
     target = change.rules.target
     unread = sorted(affected.reach.wholly.difference(affected.reach.stale))
     strict = dict.fromkeys(path for path in unread if _may_be_strict(target, path))
-    pairs = [pair for pair in affected.pairs if pair.old.path not in change.paths]
+    pairs = [pair for pair in affected.pairs if not pair.is_edited]
     pairs += (pair for path in strict for pair in affected.pairs_in(path))
     yield from sorted(pairs, key=lambda pair: not levels.is_strict(target, pair.old.id))
     for path in unread:
@@ -89,13 +92,13 @@ def _may_be_strict(target: Snapshot, path: str) -> bool:
 
 def _outcomes(change: Change, affected: Affected, pairs: list[Pair]) -> list[Outcome]:
     if sum(len(pair.old.written) for pair in pairs) < LARGE:
-        return [affected.comparison.of(*pair) for pair in pairs]
+        return [affected.comparison.of(pair.old, pair.new) for pair in pairs]
     from freezegate import parallel
 
     sides = (affected.base.sources, affected.head.sources)
 
     def work(pair: Pair) -> tuple[Outcome, list[dict[str, dict[tuple[str, str], None]]]]:
-        outcome = affected.comparison.of(*pair)
+        outcome = affected.comparison.of(pair.old, pair.new)
         tests = [pair.old.id, *outcome.tests] if outcome.fate else []
         return outcome, [{test: side[test] for test in tests if test in side} for side in sides]
 
@@ -116,7 +119,7 @@ def _is_settled(found: list[Finding] | None) -> bool:
 
 def _finding(change: Change, pair: Pair, outcome: Outcome) -> Finding:
     assert outcome.fate
-    old, new = pair
+    old, new, _ = pair
     home = old.path if old.path in change.paths else old.home
     strict = levels.is_strict(change.rules.target, old.id)
     found = levels.finding(change, outcome.fate.kind, old.id, home, outcome.fate.message, strict=strict)
@@ -133,7 +136,7 @@ def _state(test_ids: tuple[str, ...], snapshot: Snapshot) -> str:
 
 def _shared_causes(change: Change, affected: Affected, pair: Pair) -> list[str]:
     """The other files that changed the test, if nothing in its own did."""
-    old, new = pair
+    old, new, _ = pair
     is_in_the_change = old.path in change.paths
     if is_in_the_change and not pair.has_the_same_text:
         return []

@@ -113,7 +113,7 @@ class Comparison:
         pair = next((pair for pair in affected.pairs_in(old.path) if pair.old.id == test), None)
         if not pair or (new and pair.has_the_same_text):
             return Heirs([test])
-        outcome = affected.comparison.of(*pair)
+        outcome = affected.comparison.of(pair.old, pair.new)
         if outcome.fate and outcome.fate.kind != FOLLOWED:
             successors = outcome.tests or [outcome.fate.test]
             return Heirs([test] if new else [one for one in successors[:1] if one in self._fresh])
