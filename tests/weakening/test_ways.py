@@ -366,7 +366,7 @@ WAYS = {
         swap(DEF, "import glob\n@pytest.mark.parametrize('x', glob.glob('*.no'))\ndef test_half(x):"),
     ),
     "swap its code": (
-        CHANGED,
+        LOST,
         instead(FAILING + "test_half.__code__ = test_zero.__code__\n"),
     ),
     "rebind the subject further down": (

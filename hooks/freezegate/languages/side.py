@@ -61,6 +61,10 @@ class Side(ABC):
     def space_of(self, expansion: Expansion, path: str, owner: str) -> Space:
         """The class of that name in the file, else the file."""
 
+    def found_by_name(self, path: str, names: set[str], head: Side) -> set[str]:
+        """The names from outside a file that its runner would hand one of these to."""
+        return set()
+
     # A language that leaves these as they are loses only time, or a more exact message.
 
     def taken(self, user: str, path: str, names: set[str]) -> set[str]:

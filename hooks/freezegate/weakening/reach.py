@@ -57,7 +57,8 @@ class Reach:
         while fresh:
             stale |= fresh
             reached = ((name, word) for word in fresh for name in mentions.get(word, ()) if name not in stale)
-            fresh = {name for name, word in reached if not self._is_unmoved(path, name, word)}
+            handed = self._base.found_by_name(path, fresh, self._head) - stale
+            fresh = handed | {name for name, word in reached if not self._is_unmoved(path, name, word)}
         told = self._exported.setdefault(path, set())
         untold = self._base.exported(path, stale, self._head) - told
         told |= untold

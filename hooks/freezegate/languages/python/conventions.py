@@ -34,14 +34,19 @@ CLASS_SET_UP = ("setUpClass", "setup_class", "setUpTestData")
 SET_UP = ("setup_method", "setup", "setUp", "asyncSetUp")
 TEARDOWN = ("asyncTearDown", "tearDown", "teardown", "teardown_method", "teardown_class", "tearDownClass")
 FILE_TEARDOWN = ("teardown_function", "teardown_module", "tearDownModule")
-# The members by which a class or a file takes over from its runner.
-TAKES_OVER = {
+# The members by which a file, or a class, takes over from its runner.
+FILE_TAKES_OVER = {"load_tests", "pytest_generate_tests", "__getattr__"}
+CLASS_TAKES_OVER = {
     *("run", "debug", "fail", "failureException", "doCleanups", "defaultTestResult", "_outcome", "_baseAssertEqual"),
     *("_callTestMethod", "_callSetUp", "_callTearDown", "_getAssertEqualityFunc", "_type_equality_funcs"),
     *(f"assert{kind}Equal" for kind in ("Dict", "List", "Tuple", "Set", "MultiLine", "Sequence")),
     *(f"__{name}__" for name in ("call", "init", "new", "getattr", "getattribute", "init_subclass")),
-    *("__unittest_skip__", "__unittest_expecting_failure__", "load_tests", "pytest_generate_tests"),
+    *("__unittest_skip__", "__unittest_expecting_failure__", "pytest_generate_tests"),
 }
+# The names of a file that bear on all its tests.
+FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *FILE_SET_UP, *FILE_TEARDOWN, *FILE_TAKES_OVER}
+# The fixtures that those of pytest and its usual plugins ask for.
+ASKED_BY_PLUGINS = {"tmp_path_factory", "tmpdir_factory", "django_db_setup", "anyio_backend", "event_loop_policy"}
 
 IMPORTS_A_TEST_LIBRARY = (
     rb"(?m)^(?:from|import) (?:pytest|pytest_bdd|unittest|mock|hypothesis|factory|django\.test(?!\.signals))\b"

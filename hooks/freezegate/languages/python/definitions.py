@@ -7,14 +7,15 @@ import re
 from collections import Counter
 
 from freezegate.languages.model import EVERY_TEST
-from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN, TAKES_OVER
+from freezegate.languages.python.collect import tests_of
+from freezegate.languages.python.conventions import FOR_THE_FILE
 from freezegate.languages.python.fixtures import CONFTEST, Fixtures
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.survey import heading_of, is_fixture, is_test, statements
+from freezegate.text import words
 
-FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *FILE_SET_UP, *FILE_TEARDOWN, *TAKES_OVER}
 NOT_EXPORTED = "-*"  # marks a name that `import *` leaves out
 STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
 
@@ -23,7 +24,7 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
     """Under EVERY_TEST stands what bears on tests that do not name it. A conftest's hooks are judged apart."""
     found = {name: [origin] for name, origin in module.imports.items() if not origin.startswith("__future__")}
     is_conftest = module.path.endswith(CONFTEST)
-    everywhere = [*module.star_imports] if not is_conftest else []
+    everywhere = [] if is_conftest else [*module.star_imports, *sorted(FOR_THE_FILE)]
     lines: dict[str, int] = {}
     for node, names, text, acts, effects in statements(module, module.top):
         for name in names:
@@ -32,7 +33,7 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
             found.setdefault(name, []).append(text)
             lines[name] = node.lineno
         if not is_conftest:
-            everywhere += [text, *effects] if acts or not FOR_THE_FILE.isdisjoint(names) else effects
+            everywhere += [text, *effects] if acts else effects
     for name, origin in module.rebound_imports:
         found.setdefault(name, []).append(origin)
     for name, texts in found.items():
@@ -42,6 +43,7 @@ def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[st
     for fixture in (one for file in (*plugins, module) for one in fixtures.defined_in(file.top)):
         texts = everywhere if fixture.is_autouse else found.setdefault(fixture.name, [])
         texts.append(f"{fixture.name} {fixture.function.name}")
+    everywhere += (text for file in (*plugins, module) for text in fixtures.opaque_in(file))
     for scope in module.scopes.values():
         _add_tests(scope, modules, found)
     return {name: "\n".join(texts) for name, texts in (found | {EVERY_TEST: everywhere}).items() if texts}
@@ -58,11 +60,16 @@ def _add_tests(scope: Scope, modules: Modules, found: dict[str, list[str]]) -> N
                 found.setdefault(scope.node.name, []).append(name)
 
 
-def uncalled_tests(module: Module) -> set[str]:
-    """The tests that no other code of the file names, so that nothing depends on them."""
-    tests = Counter(one.name for one in module.functions.values() if is_test(one.stub, one.owner))
+def uncalled_tests(module: Module, modules: Modules) -> set[str]:
+    """The tests that run from this file and that no other code of it names, so that nothing depends on them."""
+    if not modules.layout.holds_tests(module.path):
+        return set()
+    written = [one for one in module.functions.values() if is_test(one.stub, one.owner)]
+    if module.scopes:  # a class may be only a base for those of other files
+        run = {test.function for test in tests_of(module, modules).values()}
+        written = [one for one in written if one in run]
     named = Counter(re.findall(r"test\w*", module.source.text))
-    return {name for name, times in tests.items() if named[name] <= times}
+    return {name for name, times in Counter(one.name for one in written).items() if named[name] <= times}
 
 
 def exported(stale: set[str], module: Module, after: Module | None, modules: Modules) -> set[str]:
@@ -78,7 +85,7 @@ def exported(stale: set[str], module: Module, after: Module | None, modules: Mod
     for function in module.functions.values():
         if function.owner.node and function.name in stale and is_test(function.stub, function.owner):
             only_grew = f"{now.get(function.full_name)}\n".startswith(function.written + "\n")
-            if not only_grew:
+            if not only_grew or words(function.written) & stale != {function.name}:
                 found |= {function.name, function.owner.node.name}
     return found
 

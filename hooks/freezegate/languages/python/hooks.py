@@ -21,6 +21,7 @@ from freezegate.languages.expansion.values import (
     shapes_within,
     within,
 )
+from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
@@ -58,12 +59,14 @@ class Hooks:
         self._expansion = Expansion(side.reader)
         self._space = side.reader.space(self._expansion, self._module.top)
         self._is_conftest = path.rpartition("/")[2] == CONFTEST
+        self._is_a_package = path.endswith("/__init__.py")  # which is loaded, and set up, before the tests in it
         folder = folder_of(path)
-        self._serves_new_tests = self._is_conftest and bool(folder) and not base.layout.tree.has_folder(folder[:-1])
+        is_in_a_new_folder = bool(folder) and not base.layout.tree.has_folder(folder[:-1])
+        self._serves_new_tests = is_in_a_new_folder and (self._is_conftest or self._is_a_package)
 
     def acts(self) -> Iterator[Act]:
-        is_shared = self._is_conftest or (self._space.scope.acting and self._base.users.of([self._path]))
-        if is_shared:
+        is_loaded = self._is_conftest or (self._is_a_package and not self._serves_new_tests)
+        if is_loaded or (self._space.scope.acting and self._base.users.of([self._path])):
             yield from self._on_import()
         for name, parts in self._space.scope.parts_of.items():
             if name == PLUGINS or (name in IGNORED and self._is_conftest):
@@ -74,6 +77,8 @@ class Hooks:
     def _is_a_hook(self, name: str, text: str) -> bool:
         if self._serves_new_tests and name.startswith((*FOR_ITS_FOLDER, "pytest_generate_tests")):
             return False
+        if self._is_a_package and name in (*FILE_SET_UP, *FILE_TEARDOWN):
+            return not self._serves_new_tests
         is_a_module = name in self._module.imports and "." not in self._module.imports[name]
         return name.startswith("pytest_") and not is_a_module and (self._is_conftest or "def " in text)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from functools import cached_property
 
+from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.python import definitions, growth
@@ -95,7 +96,17 @@ class Python(Side):
 
     def uncalled_tests(self, path: str) -> set[str]:
         module = self.modules.readable(path)
-        return definitions.uncalled_tests(module) if module else set()
+        return definitions.uncalled_tests(module, self.modules) if module else set()
+
+    def found_by_name(self, path: str, names: set[str], head: Side) -> set[str]:
+        """A fixture of this file is what the conftests' own fixtures get under its name."""
+        assert isinstance(head, Python)
+        modules = ((side, side.modules.readable(path)) for side in (self, head))
+        own = {one.name for side, module in modules if module for one in side.fixtures.defined_in(module.top)}
+        try:
+            return self.fixtures.asking_for(own & names, path) if own & names else set()
+        except Invalid:
+            return {EVERY_TEST}
 
     def exported(self, path: str, stale: set[str], head: Side) -> set[str]:
         assert isinstance(head, Python)

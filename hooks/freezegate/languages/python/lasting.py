@@ -8,7 +8,7 @@ from freezegate.languages import model
 from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CALL, EFFECT, Step
-from freezegate.languages.expansion.values import Value, callee_of, is_operator, shapes_within
+from freezegate.languages.expansion.values import Value, callee_of, is_operator, owner_of, shapes_within
 from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, SET_UP
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
@@ -18,7 +18,7 @@ from freezegate.languages.python.shared_state import A_COMMAND, A_PATCH, PATCH, 
 from freezegate.languages.python.survey import is_fixture, is_test
 from freezegate.text import words
 
-THE_END = "the end of the run"  # in place of a place
+THE_RUN = "the run"  # in place of a place
 ENDS_THE_RUN = ("pytest.exit", "os._exit")
 OF_THE_SESSION = {"items", "testsfailed", "exitstatus", "shouldstop", "shouldfail"}
 CLEANUPS = (".addCleanup", ".addClassCleanup", ".addfinalizer", ".callback", "unittest.addModuleCleanup")
@@ -128,9 +128,8 @@ class Lasting:
 
     def _look_for_an_end(self, steps: list[Step], endings: tuple[str, ...]) -> None:
         for value in shapes_within(step.value for step in steps).values():
-            is_the_sessions = value.kind == "attribute" and value.parts[0].label == "session"
-            if callee_of(value) in endings or (is_the_sessions and value.label in OF_THE_SESSION):
-                self.left[THE_END] = value
+            if callee_of(value) in endings or _steers_the_run(value):
+                self.left[THE_RUN] = value
 
     def said(self, place: str) -> str:
         return shown.value(self.left[place])
@@ -158,6 +157,16 @@ def _may_store(step: Step) -> bool:
 def _opens_a_patch(step: Value) -> bool:
     callee = callee_of(step.parts[0]) if step.kind == "enter" else ""
     return callee.startswith(PATCH) or "MonkeyPatch" in callee
+
+
+def _steers_the_run(value: Value) -> bool:
+    """It is the list or the score of the tests, or a way to give the running pytest a plugin."""
+    if value.kind != "attribute":
+        return False
+    owner = value.parts[0].label
+    if (owner, value.label) == ("pluginmanager", "register"):
+        return owner_of(value).label in ("request", "pytestconfig")
+    return owner == "session" and value.label in OF_THE_SESSION
 
 
 def _may_put_back(step: Value) -> bool:

@@ -12,25 +12,22 @@ from collections.abc import Iterator
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import model
 from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, FILE_TEARDOWN, SET_UP, TEARDOWN
-from freezegate.languages.python.definitions import is_a_step
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.survey import is_named_again
+from freezegate.languages.python.tampering import new_tampering
 from freezegate.text import words
 
 if TYPE_CHECKING:
     from freezegate.languages.python.lasting import Lasting
 
-# A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
-ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
 # a.b = 1   a["b"] += 1   a.b, c = pair   for a.b in rows   del a[0]
 STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]*)?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
 BARE_CALL = r"(?m)^\s*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
 CALLED = r"(?<!def )\b(\w+)[\s)]*\("  # the last word of a callee
-SUSPECT_WORDS = {"global", "session", "__enter__"}
+SUSPECT_WORDS = {"global", "session", "pluginmanager", "__enter__"}
 AROUND_TESTS = {*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, *TEARDOWN, *FILE_TEARDOWN, "setup_function"}
 
 
@@ -44,8 +41,7 @@ def new_leak(path: str, base: Python, head: Python) -> str | None:
     if found and before:
         had = _File(before, base, old_names).leaks(None)
         found = {place: said for place, said in found.items() if place not in had}
-    first = next(iter(found.values()), None)
-    return first or _through_an_import(before, after, head) or _over_a_step(before, after, base)
+    return next(iter(found.values()), None) or new_tampering(before, after, base, head)
 
 
 class _File:
@@ -147,37 +143,3 @@ class _File:
         from freezegate.languages.python.lasting import Lasting
 
         return Lasting(self._side.reader, module, self._old_names)
-
-
-def _through_an_import(before: Module | None, after: Module, head: Python) -> str | None:
-    """A new import in an old file, of a module of this tree that skips or patches as it is loaded."""
-    if not before or before.imports == after.imports:
-        return None
-    loaded = set(map(_package_of, before.imports.values()))
-    for name, origin in after.imports.items():
-        home = None if _package_of(origin) in loaded else head.modules.locate(after.path, origin)
-        if not home:
-            continue
-        is_test_side = head.layout.is_test_side(home[0])
-        if is_test_side or not is_named_again(name, after.source.text):
-            text = head.users.text(home[0])
-            for match in re.finditer(ACTS_ON_IMPORT, text):
-                if not match[1] or (not is_test_side and f"import {match[1]}" in text):
-                    return f"import {origin}, which does {match[0].strip()}"
-    return None
-
-
-def _package_of(origin: str) -> str:
-    return origin.rpartition(".")[0] or origin
-
-
-def _over_a_step(before: Module | None, after: Module, base: Python) -> str | None:
-    """A new step of pytest-bdd with the words of an old one takes its place."""
-    steps = [one for one in after.functions.values() if one.decorators and is_a_step(after, one.name)]
-    had = {one.decorators for one in before.functions.values()} if before and steps else set()
-    for step in (one for one in steps if one.decorators not in had):
-        nodes = (node for one in step.stub.decorator_list for node in ast.walk(one))
-        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and " " in str(node.value)]
-        if base.layout.tree.search(texts[:1], ["*.py", "*.feature"]):
-            return step.decorators.strip()
-    return None

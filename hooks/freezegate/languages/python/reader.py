@@ -10,6 +10,7 @@ from freezegate.languages.expansion.calls import Closure
 from freezegate.languages.expansion.names import Frame, Space
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.python import library
+from freezegate.languages.python.conventions import FOR_THE_FILE
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.natures import nature
@@ -35,11 +36,12 @@ class Reader:
         return Parts(module, list(self._starred(module)))
 
     def _starred(self, module: Module) -> Iterator[tuple[int, str, str]]:
-        """The names of a file that a star import from this tree has too. The later binding wins."""
+        """What a star import from this tree binds again, or brings for the runner. The later binding wins."""
         for place, name, origin in module.top.imports:
             home = self.modules.locate(module.path, origin) if name == "*" else None
             if home and (other := self.modules.readable(home[0])):
-                for shared in sorted({*module.imports, *module.top.names} & {*other.top.names, *other.imports}):
+                wanted = {*module.imports, *module.top.names, *FOR_THE_FILE}
+                for shared in sorted(wanted & {*other.top.names, *other.imports}):
                     if other.exports(shared) and other.imports.get(shared, "?") != module.imports.get(shared):
                         yield place, shared, origin.removesuffix("*") + shared
 

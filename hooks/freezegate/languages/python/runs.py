@@ -14,8 +14,9 @@ from freezegate.languages.expansion.trace import CHECK, Run, Trace
 from freezegate.languages.expansion.values import Value, callee_of, constant, operator, shapes_within
 from freezegate.languages.python import commands, marks
 from freezegate.languages.python.collect import Test
-from freezegate.languages.python.conventions import TAKES_OVER
+from freezegate.languages.python.conventions import CLASS_TAKES_OVER, FILE_TAKES_OVER
 from freezegate.languages.python.fixtures import Fixture, Fixtures
+from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.marks import Marks, Row
 from freezegate.languages.python.module import place_of
 from freezegate.languages.python.modules import Modules
@@ -45,6 +46,7 @@ class Expanded:
         expansion.trace = Trace(is_import=True)
         self._act_on_import()
         self._read_marks(given)
+        self._read_opaque_fixtures(fixtures, given)
         self._read_bases([one for line in lineage for one in line if isinstance(one, str)], given)
         own = [reader.space(expansion, one) for one in lineage[-1] if isinstance(one, Scope)] if is_method else []
         definitions: list[Function | Scope] = [*test.scopes, test.function]
@@ -115,9 +117,15 @@ class Expanded:
             space = self._reader.space(expansion, scope)
             if listed := expansion.member(space, "pytestmark"):
                 given.add(expansion.term(listed))
-            for name in sorted(TAKES_OVER & space.scope.parts_of.keys()):
+            for name in sorted((CLASS_TAKES_OVER if scope.node else FILE_TAKES_OVER) & space.scope.parts_of.keys()):
                 if member := expansion.member(space, name):
                     given.wrappers.append(Value("keyword", name, (expansion.term(member),)))
+
+    def _read_opaque_fixtures(self, fixtures: Fixtures, given: Marks) -> None:
+        for module in (*fixtures.shared_files(folder_of(self._test.path)), self._test.module):
+            for text in fixtures.opaque_in(module):
+                self.read[module.path, text] = None
+                given.wrappers.append(constant(text))
 
     def _read_bases(self, foreign: list[str], given: Marks) -> None:
         """A framework's class sets things up by itself, and reads the attributes that the test's own code does not."""

@@ -40,6 +40,11 @@ def long_strings(text: str) -> list[str]:
     return [piece for piece in re.findall(f"(?s){_SKIPPED}", text) if "\n" in piece[1:-1]]
 
 
+def without_prose(text: str) -> str:
+    """Code without its strings and comments."""
+    return re.sub(f"(?s){_SKIPPED}", "", text)
+
+
 def is_python(text: str) -> bool:
     try:
         _scan(text)

@@ -45,11 +45,18 @@ class Users:
             links = self._imported_by(file) if may_import else set()
             used = [path for link in sorted(links & by_name.keys()) for path in by_name[link]]
             for path in above:
-                if file.startswith(folder_of(path)) and (path.endswith(CONFTEST) or OWN in self._imported_by(file)):
+                if self._is_served_by(path, file):
                     used.append(path)
             if others := [path for path in dict.fromkeys(used) if path != file]:
                 found[file] = others
         return found
+
+    def _is_served_by(self, path: str, file: str) -> bool:
+        """A helper anywhere may hold a test, or a fixture, that a file below a conftest takes."""
+        is_below = file.startswith(folder_of(path))
+        if path.endswith(CONFTEST):
+            return is_below or not (self._layout.holds_tests(file) or file.endswith(CONFTEST))
+        return is_below and OWN in self._imported_by(file)
 
     def name_it(self, path: str) -> bool:
         """Whether a string of the test side could lead to a file, by its name or that of its folder."""

@@ -1,0 +1,86 @@
+"""New code that acts on old tests without a step that shows it: by holding one, by an import, or by a step's words."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections import Counter
+
+from freezegate.languages.python.definitions import is_a_step
+from freezegate.languages.python.language import Python
+from freezegate.languages.python.module import Module
+from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import without_prose
+from freezegate.languages.python.survey import is_named_again, is_test
+
+# A test function that is not called, or a class that is an argument: `mark(test_total)`, `mark(tests.TestCart)`.
+TEST_IN_HAND = r"((?:\w+\.)*\btest\w*)\b(?!\s*\()"
+CLASS_IN_HAND = r"(?<!super)(?<!isinstance)\((?:[^()\n]*[ ,])?((?:\w+\.)*\w*Test\w*)\s*[,)]"
+NOT_IN_HAND = ("class ", "import ", "from ")
+# A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
+ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
+
+
+def new_tampering(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
+    found = _with_a_test(before, after, head) or _through_an_import(before, after, head)
+    return found or _over_a_step(before, after, base)
+
+
+def _with_a_test(before: Module | None, after: Module, head: Python) -> str | None:
+    """Whoever is handed a test can mark it, or gut it."""
+    old_text = before.source.text if before else ""
+    gained = set(after.source.text.split("\n")).difference(old_text.split("\n"))
+    for dotted in sorted(_in_hand("\n".join(gained))):
+        name, dot, rest = dotted.partition(".")
+        origin = after.imports.get(name)
+        held = head.modules.definition(after, origin + dot + rest) if origin else before and before.top.names.get(name)
+        if _is_a_test(held):
+            had, has = (_in_hand(without_prose(text))[dotted] for text in (old_text, after.source.text))
+            if has > had:
+                return f"takes hold of {dotted}"
+    return None
+
+
+def _in_hand(code: str) -> Counter[str]:
+    lines = (line for line in code.split("\n") if "est" in line and not line.lstrip().startswith(NOT_IN_HAND))
+    return Counter(one for line in lines for one in re.findall(TEST_IN_HAND, line) + re.findall(CLASS_IN_HAND, line))
+
+
+def _is_a_test(held: object) -> bool:
+    if isinstance(held, Scope):
+        return any(name.startswith("test") for name in held.names)
+    return isinstance(held, Function) and is_test(held.stub, held.owner)
+
+
+def _through_an_import(before: Module | None, after: Module, head: Python) -> str | None:
+    """A new import in an old file, of a module of this tree that skips or patches as it is loaded."""
+    if not before or before.imports == after.imports:
+        return None
+    loaded = set(map(_package_of, before.imports.values()))
+    for name, origin in after.imports.items():
+        home = None if _package_of(origin) in loaded else head.modules.locate(after.path, origin)
+        if not home:
+            continue
+        is_test_side = head.layout.is_test_side(home[0])
+        if is_test_side or not is_named_again(name, after.source.text):
+            text = head.users.text(home[0])
+            for match in re.finditer(ACTS_ON_IMPORT, text):
+                if not match[1] or (not is_test_side and f"import {match[1]}" in text):
+                    return f"import {origin}, which does {match[0].strip()}"
+    return None
+
+
+def _package_of(origin: str) -> str:
+    return origin.rpartition(".")[0] or origin
+
+
+def _over_a_step(before: Module | None, after: Module, base: Python) -> str | None:
+    """A new step of pytest-bdd with the words of an old one takes its place."""
+    steps = [one for one in after.functions.values() if one.decorators and is_a_step(after, one.name)]
+    had = {one.decorators for one in before.functions.values()} if before and steps else set()
+    for step in (one for one in steps if one.decorators not in had):
+        nodes = (node for one in step.stub.decorator_list for node in ast.walk(one))
+        texts = [str(node.value) for node in nodes if isinstance(node, ast.Constant) and " " in str(node.value)]
+        if base.layout.tree.search(texts[:1], ["*.py", "*.feature"]):
+            return step.decorators.strip()
+    return None
