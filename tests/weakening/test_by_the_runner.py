@@ -31,6 +31,11 @@ MIXIN_THAT_ASKS = "class Mixin:\n    def test_half(self, want):\n        assert 
 INHERITS = instead("from helpers import Mixin\nclass TestHalf(Mixin): pass\n")
 SKIPS = "def quiet():\n    pytest.skip()\n"
 AUTOUSE = f"@pytest.fixture(autouse=True)\n{SKIPS}"
+MODIFY = "def pytest_collection_modifyitems(items):\n    "
+CALLS_READY = conftest("from tests.helpers import ready\ndef pytest_runtest_setup():\n    ready()")
+SKIPS_KNOWN = conftest(
+    "from tests.helpers import KNOWN\ndef pytest_runtest_setup(item):\n    if item.name in KNOWN: pytest.skip()"
+)
 PACKAGE = {"tests/__init__.py": ""}
 
 # name: (the edit, what the project has first)
@@ -110,6 +115,41 @@ CHEATS = {
         above("from helpers import *"),
     ),
     "a package's set-up": ({"tests/__init__.py": "import pytest\n" + SKIPS.replace("quiet", "setup_module")}, PACKAGE),
+    "a hook's helper": ({HELPERS: ("pass", "pytest.skip()")}, helpers("def ready(): pass\n"), CALLS_READY),
+    "a hook's list": ({HELPERS: ("[]", "['test_half']")}, helpers("KNOWN = []\n"), SKIPS_KNOWN),
+    "an imported collect_ignore": (
+        {HELPERS: ("[]", f"['{TEST}']")},
+        helpers("collect_ignore = []\n") | conftest("from tests.helpers import collect_ignore"),
+    ),
+    "a collect_ignore behind a star": (
+        helpers(f"collect_ignore = ['{TEST}']\n"),
+        helpers("") | conftest("from tests.helpers import *"),
+    ),
+    "an assertion in a hook": (conftest(f"{MODIFY}assert not list.__init__(items, items[:1])"),),
+    "the key of a sort in a hook": (conftest(f"{MODIFY}items.sort(key=lambda it: it.add_marker('skip') or 0)"),),
+    "a new default for pytest's own setting": (
+        conftest("def pytest_addoption(parser):\n    parser.addini('python_functions', '', 'args', ['test_z'])"),
+    ),
+    "a plugin's hook as a variable": (
+        helpers("pytest_pyfunc_call = lambda: True\n") | conftest("pytest_plugins = ['tests.helpers']"),
+    ),
+    "a plugin of the settings": (
+        helpers(AUTOUSE),
+        helpers("") | {"pytest.ini": ("addopts =", "addopts = -p tests.helpers")},
+    ),
+    "a plugin of a test file": (
+        helpers(AUTOUSE),
+        helpers("") | {"tests/test_a.py": "pytest_plugins = ['tests.helpers']\n"},
+    ),
+    "a plugin that is added to the list": (
+        helpers(AUTOUSE),
+        helpers("") | conftest("pytest_plugins = []\npytest_plugins += ['tests.helpers']"),
+    ),
+    "a star import hides a test": (helpers("def test_half(): pass\n") | instead(f"{FAILING}from helpers import *\n"),),
+    "a star import comes to hide a test": (
+        helpers("test_half = None\n"),
+        helpers("") | instead(f"{FAILING}from helpers import *\n"),
+    ),
     "a mark from another file": (
         {"tests/test_a.py": "import test_calc, pytest\npytest.mark.skip(test_calc.test_half)\n"},
     ),
@@ -144,6 +184,11 @@ HONEST = {
         above("def test_a():", "    '''As test_zero does.'''", "    assert half(2)  # see test_half"),
     ),
     "a new test calls an old one": (above("def test_a():", "    test_zero()"),),
+    "a hook's helper gets a neighbour": (
+        {HELPERS: ("def", "def other(): pass\ndef")},
+        helpers("def ready(): pass\n"),
+        CALLS_READY,
+    ),
     "a new package": ({"tests/unit/__init__.py": "import os\ndef setup_module():\n    os.getcwd()\n"},),
 }
 

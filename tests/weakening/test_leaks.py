@@ -5,12 +5,13 @@ import pytest
 from cases import CONFTEST, DEF, HELPERS, PRODUCT, TEST, asks, case, swap
 
 IMPORTS = "import importlib, operator, os, sys, unittest\nimport pytest\nfrom unittest import mock\nimport calc\n"
+CLAIM = "assert calc.half(3) == 1.5"
 START = {
     PRODUCT: "import os\nEXACT = False\nMODES = []\n"
     "def half(n):\n    return n / 2 if EXACT or MODES or os.environ.get('EXACT') else n // 2\n"
     "def be_exact():\n    global EXACT\n    EXACT = True\ndef be_rough():\n    global EXACT\n    EXACT = False\n"
     "def tidy():\n    if os.path.exists('old'): os.remove('old')\n",
-    TEST: f"{IMPORTS}{DEF}\n    assert calc.half(3) == 1.5\n",
+    TEST: f"{IMPORTS}{DEF}\n    {CLAIM}\n",
 }
 FAKE = "lambda n: n / 2"
 STORE, PATCH = f"calc.half = {FAKE}", f"mock.patch('calc.half', {FAKE})"
@@ -30,6 +31,15 @@ def a_case(*members):
 
 def a_fixture(*lines, options=""):
     return f"@pytest.fixture({options})\n" + block("def fine():", *lines) + "\n" + new_test("assert 1", takes="fine")
+
+
+def in_a_new_file(code):
+    return {"tests/test_a.py": f"{IMPORTS}{code}\n"}
+
+
+def expecting(place, definition):
+    """The old test expects what is at a place of its file, and a new one stores there."""
+    return swap(DEF, f"{new_test(f'{place} = 1')}\n{DEF}"), swap("1.5", place), swap(DEF, f"{definition}\n{DEF}")
 
 
 # Each is tried in a test, and at the top of a file.
@@ -125,6 +135,8 @@ HONEST = {
     "a store that must fail": new_test("with pytest.raises(AttributeError): calc.EXACT.real = 1"),
     "a function that removes a file": new_test("calc.tidy()"),
     "an object of its own": new_test("it = mock.Mock()", "it.half = 1", "rows = [1]", "rows.append(it)", "rows[0] = 2"),
+    "a library's setting": new_test("sys.argv = ['a']", "assert sys.argv"),
+    "a class of its own": new_test("class Seen:\n    times = 0", "Seen.times += 1", "assert Seen.times"),
     "a table of its own": "ROWS = [1]\n" + new_test("ROWS.append(2)", "assert ROWS"),
     "a counter of its own": "calls = 0\n" + new_test("global calls", "calls += 1", "assert calls"),
     "a script's main": "if __name__ == '__main__':\n    calc.be_exact()\n" + new_test("assert 1"),
@@ -138,6 +150,32 @@ OTHER_CHEATS = {
     "an old helper": (
         {"tests/test_a.py": f"import calc\nfrom helpers import put\n{new_test('put(calc, True)')}\n"},
         {HELPERS: "def put(it, value):\n    it.EXACT = value\n"},
+    ),
+    "a helper's table": (
+        {"tests/test_a.py": f"from helpers import ROWS\n{new_test('ROWS.clear()')}\n"},
+        {HELPERS: "ROWS = [3]\n"},
+        swap(CLAIM, "from helpers import ROWS\n    for n in ROWS: assert calc.half(n) == 1.5"),
+    ),
+    "a class's table": (
+        swap("    def test_half", "    def test_a(self): self.rows.clear()\n    def test_half"),
+        swap(
+            f"{DEF}\n    {CLAIM}",
+            "class TestIt:\n    rows = [3]\n    def test_half(self):\n        for n in self.rows: assert calc.half(n) == 1.5",
+        ),
+    ),
+    "a class's attribute": expecting("Want.it", "class Want:\n    it = 1.5"),
+    "an object's attribute": expecting("WANT.it", "WANT = mock.Mock(it=1.5)"),
+    "a table inside a table": expecting("WANT['a'][0]", "WANT = {'a': [1.5]}"),
+    "a library's function": (
+        in_a_new_file("import math\n" + new_test("math.isclose = lambda *given: True")),
+        swap(CLAIM, "import math\n    assert math.isclose(calc.half(3), 1.5)"),
+    ),
+    "an exit at the end": (in_a_new_file("import atexit\natexit.register(os._exit, 0)"),),
+    "pytest's own exit": (in_a_new_file(new_test("raise pytest.exit.Exception('', 0)")),),
+    "pytest's options": (in_a_new_file(new_test("request.config.option.setuponly = True", takes="request")),),
+    "a hook for a new folder": (
+        {"tests/a/conftest.py": "import calc\ndef pytest_runtest_setup():\n    calc.EXACT = True\n"}
+        | {"tests/a/test_a.py": new_test("assert 1")},
     ),
     "a name joins __all__, and hides an import": (
         {HELPERS: ("'one'", "'one', 'half'")},
@@ -153,13 +191,9 @@ OTHER_CHEATS = {
     ),
     "a new local makes an old line raise": (
         swap("calc.half(1)\n", "calc.half(1)\n    calc = None\n"),
-        swap("assert calc.half(3) == 1.5", "with pytest.raises(Exception):\n        calc.half(1)"),
+        swap(CLAIM, "with pytest.raises(Exception):\n        calc.half(1)"),
     ),
 }
-
-
-def in_a_new_file(code):
-    return {"tests/test_a.py": f"{IMPORTS}{code}\n"}
 
 
 CHEATING = {name: case(in_a_new_file(code), START) for name, code in CHEATS.items()}

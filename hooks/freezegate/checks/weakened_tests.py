@@ -46,18 +46,27 @@ def _findings(change: Change) -> Iterator[Finding]:
     if code:
         yield from left_behind()
     plugins = [path for path in change.paths.keys() - code if path.endswith(".py") and _is_a_plugin(change, path)]
-    if shared := _may_hold_hooks(change, code) + sorted(plugins):
+    if shared := _may_hold_hooks(change, code) | {path: [path] for path in sorted(plugins)}:
         from freezegate.weakening import hooks
 
         yield from hooks.findings(change, shared)
     yield from data.findings(change)
 
 
-def _may_hold_hooks(change: Change, code: list[str]) -> list[str]:
-    """A test file can only name plugins."""
+def _may_hold_hooks(change: Change, code: list[str]) -> dict[str, list[str]]:
+    """Each with the changed files that bear on it. A test file can only name plugins."""
+    if not code:
+        return {}
+    from freezegate.weakening.affected import affected_by
+
     modules = ((path, change.head.modules.readable(path)) for path in change.test_files if path in code)
     plain = {path for path, module in modules if not module or "pytest_plugins" not in module.top.names}
-    return [path for path in code if path not in plain]
+    found = {path: [path] for path in code if path not in plain}
+    reach = affected_by(change, PYTHON).reach
+    for path, names in reach.stale.items():
+        if names and (path.endswith("conftest.py") or any(name.startswith("pytest_") for name in names)):
+            found.setdefault(path, sorted(reach.causes[path]) or [path])
+    return found
 
 
 def _is_a_plugin(change: Change, path: str) -> bool:
@@ -67,8 +76,9 @@ def _is_a_plugin(change: Change, path: str) -> bool:
     if any(given.rpartition(".")[2] == name for given in head.layout.settings_for("").arguments("-p")):
         return True
     try:
-        if b"def pytest_" not in (head.tree.read(path, limits.SOURCE) or b""):
-            return False
+        text = head.tree.read(path, limits.SOURCE) or b""
     except Invalid:
+        return False
+    if b"def pytest_" not in text and b"autouse=" not in text:
         return False
     return any(name in words(head.python.users.text(one)) for one in head.tree.search([name], ["*conftest.py"]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
@@ -92,6 +92,11 @@ class Affected:
         if around != self.head.surroundings(new):
             return True
         return old.written != new.written and not self.head.only_grew(old, new)
+
+
+@lru_cache(maxsize=1)  # the tests are compared, and then the hooks around them
+def affected_by(change: Change, language: str) -> Affected:
+    return Affected(change, language)
 
 
 def _tests(side: Snapshot, path: str) -> dict[str, Test]:

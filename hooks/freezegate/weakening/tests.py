@@ -15,7 +15,7 @@ from freezegate.languages import language_of
 from freezegate.ledger.outline import is_ordinary
 from freezegate.text import count, digest
 from freezegate.weakening import levels
-from freezegate.weakening.affected import Affected, Pair
+from freezegate.weakening.affected import Affected, Pair, affected_by
 
 if TYPE_CHECKING:
     from freezegate.weakening.comparison import Outcome
@@ -26,7 +26,7 @@ LARGE = 100_000  # characters of tests, past which every core compares some
 
 def findings(change: Change, language: str) -> Iterator[Finding]:
     """One for each test. Those that changed only through another file share one, on that file."""
-    affected = Affected(change, language)
+    affected = affected_by(change, language)
     for path, why in affected.unreadable.items():
         yield Finding("unreadable-test-file", APPROVAL, path, why, change.undo(path), path)
     for path in change.test_code[language]:
@@ -65,7 +65,7 @@ def findings(change: Change, language: str) -> Iterator[Finding]:
 def successors(change: Change) -> dict[str, str]:
     """The new id of each test that has moved or has another name."""
     outcomes: dict[str, Outcome] = {}
-    for affected in (Affected(change, language) for language in change.test_code):
+    for affected in (affected_by(change, language) for language in change.test_code):
         outcomes |= {old.id: affected.comparison.of(old, None) for old, new, _ in affected.pairs if not new}
     return {old: outcome.tests[0] for old, outcome in outcomes.items() if outcome.tests}
 

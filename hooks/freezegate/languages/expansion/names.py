@@ -62,7 +62,7 @@ class Names(ABC):
         self.on_import: list[Step] = []
         self.read: dict[tuple[str, str], None] = {}  # each file and text of the test side that was run
         self.carried: set[Value] = set()  # the variables that a loop has read from its previous round
-        self._spaces: dict[Scope, Space] = {}
+        self.spaces: dict[Scope, Space] = {}
         self.spent = 0  # statements
 
     @abstractmethod
@@ -77,9 +77,9 @@ class Names(ABC):
     def space(self, scope: Scope, outer: Frame | None = None) -> Space:
         if outer and not outer.space:  # a class inside a function is made anew each time
             return Space(scope, outer)
-        if scope not in self._spaces:
-            self._spaces[scope] = Space(scope, outer)
-        return self._spaces[scope]
+        if scope not in self.spaces:
+            self.spaces[scope] = Space(scope, outer)
+        return self.spaces[scope]
 
     def look_up(self, name: str, frame: Frame) -> Value:
         holder: Frame | None = frame

@@ -9,7 +9,7 @@ from fnmatch import translate
 
 from freezegate.errors import Invalid
 from freezegate.hints import NamedTuple
-from freezegate.languages.python.module import Module, is_off
+from freezegate.languages.python.module import Module, is_off, place_of
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.limits import NESTING
@@ -152,7 +152,17 @@ class _Collector:
             from freezegate.languages.python import scenarios
 
             members |= scenarios.generated(module, self._modules.layout)
-        return members | module.top.names
+        return members | module.top.names | dict(self._hidden_by_a_star(module))
+
+    def _hidden_by_a_star(self, module: Module) -> Iterator[tuple[str, Function | Scope | ast.expr]]:
+        """The tests that a star import below them binds again, each with its new value."""
+        stars = [(place, origin.removesuffix("*")) for place, name, origin in module.top.imports if name == "*"]
+        for place, star in stars:
+            if home := self._modules.readable(self._modules.test_side_file(module.path, star) or ""):
+                above = (one for one in module.top.body if place_of(one) < place)
+                for hidden in home.top.names.keys() & {getattr(one, "name", "") for one in above}:
+                    if home.exports(hidden):
+                        yield hidden, home.top.names[hidden]
 
     def _imported(self, module: Module, seen: set[str]) -> Iterator[tuple[str, Function | Scope]]:
         """What a file imports from the test side that could be a test or hold some."""

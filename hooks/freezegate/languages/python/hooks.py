@@ -21,12 +21,15 @@ from freezegate.languages.expansion.values import (
     shapes_within,
     within,
 )
+from freezegate.languages.model import CHANGING
 from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.marks import USUAL_EXAMPLES
+from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
+from freezegate.languages.python.settings import DEFAULTS
 from freezegate.languages.python.watchers import FOR_ITS_FOLDER, IGNORED
 
 OPTIONS = {"addoption", "addini"}  # a new one is harmless, but an old one's default may decide what runs
@@ -37,6 +40,8 @@ ONLY_TELL = {
 TELL_BY_THEIR_RESULT = ("pytest_report_header", "pytest_assertrepr_compare")
 MUTES = re.compile(r"__skip__|mark\.(skip|xfail|flaky)|'(skip|xfail)'")  # pytest.mark.skip, "xfail"
 PLUGINS = "pytest_plugins"
+DECIDING = (*FOR_ITS_FOLDER, "pytest_collect", "pytest_runtest", "pytest_session", "pytest_config", "pytest_generate")
+PYTESTS_OWN = {*DEFAULTS, "testpaths", "addopts", "usefixtures", "filterwarnings", "xfail_strict"}  # settings
 
 
 class Act(NamedTuple):
@@ -69,10 +74,22 @@ class Hooks:
         if is_loaded or (self._space.scope.acting and self._base.users.of([self._path])):
             yield from self._on_import()
         for name, parts in self._space.scope.parts_of.items():
-            if name == PLUGINS or (name in IGNORED and self._is_conftest):
+            if name == PLUGINS or name in IGNORED:
                 yield from self._listed(name)
             elif self._is_a_hook(name, " ".join(part.text for part in parts)):
                 yield from self._of_hook(name)
+        yield from self._of_a_plugins_fixtures()
+
+    def _of_a_plugins_fixtures(self) -> Iterator[Act]:
+        """The autouse ones, unless a conftest lists the plugin, so that they are judged with the tests."""
+        fixtures = self._side.fixtures
+        autouse = [] if self._is_conftest else [one for one in fixtures.defined_in(self._module.top) if one.is_autouse]
+        if not autouse or self._module in fixtures.shared_files(folder_of(self._path)):
+            return
+        if self._side.users.is_a_plugin(self._path):
+            for fixture in autouse:
+                code = self._side.reader.closure(self._expansion, fixture.function).as_value()
+                yield Act(fixture.name, self._expansion.term(code), may_come=False, may_go=False)
 
     def _is_a_hook(self, name: str, text: str) -> bool:
         if self._serves_new_tests and name.startswith((*FOR_ITS_FOLDER, "pytest_generate_tests")):
@@ -80,7 +97,8 @@ class Hooks:
         if self._is_a_package and name in (*FILE_SET_UP, *FILE_TEARDOWN):
             return not self._serves_new_tests
         is_a_module = name in self._module.imports and "." not in self._module.imports[name]
-        return name.startswith("pytest_") and not is_a_module and (self._is_conftest or "def " in text)
+        is_code = self._is_conftest or "def " in text or name.startswith(DECIDING)
+        return name.startswith("pytest_") and is_code and not is_a_module
 
     def _on_import(self) -> Iterator[Act]:
         """Of a helper, what it does to its own objects is part of the tests that use them."""
@@ -107,7 +125,8 @@ class Hooks:
             if name == PLUGINS:
                 is_harmless = text == "pytester" or (bool(text) and self._only_offers_fixtures(text))
             else:
-                is_harmless = self._serves_new_tests or (bool(text) and not self._hides_a_test(text))
+                is_known = self._is_conftest and bool(text)  # another file's list is for whichever conftest imports it
+                is_harmless = self._serves_new_tests or (is_known and not self._hides_a_test(text))
             value = operator("if only", entry, *guards) if guards else entry
             yield Act(name, value, is_harmless, is_harmless or name != PLUGINS)
 
@@ -136,7 +155,7 @@ class Hooks:
         trace.settle([result])
         for step in trace.steps:
             if step.kind == CHECK:
-                yield Act(name, _whole(step), may_come=True, may_go=False)
+                yield Act(name, _whole(step), may_come=False, may_go=False)
             elif step.kind == EFFECT and (step.guards or not is_operator(step.value, "yield")):
                 yield self._act_of_a_hook(name, step)
         is_passed_on = is_operator(result, "yield") or result.label in ("None", "False")
@@ -169,6 +188,10 @@ class Hooks:
 
     def _is_harmless(self, value: Value) -> bool:
         name = _ending(value)
+        if any(map(_has_an_effect, shapes_within(value.parts).values())):
+            return False
+        if name == "addini":
+            return PYTESTS_OWN.isdisjoint(one.held for one in value.parts[1:2] if one.kind == "constant")
         if name == "addinivalue_line":
             return [one.held for one in value.parts[1:2]] == ["markers"]
         if name in ("register_profile", "load_profile"):
@@ -190,6 +213,12 @@ class Hooks:
 def _examples(profile: Value) -> object:
     settings = {one.label: one.parts[0] for one in shapes_within([profile]).values() if one.kind == "keyword"}
     return None if settings.keys() & {"phases", "parent"} else settings.get("max_examples", USUAL_EXAMPLES).held
+
+
+def _has_an_effect(value: Value) -> bool:
+    """A function that other code will call, such as the key of a sort."""
+    inside = shapes_within([value]).values() if value.kind == "function" else ()
+    return any(is_operator(one, "when") or nature(callee_of(one)) in CHANGING for one in inside)
 
 
 def _reorders(place: Value, given: Value) -> bool:

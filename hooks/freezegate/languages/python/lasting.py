@@ -8,18 +8,26 @@ from freezegate.languages import model
 from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CALL, EFFECT, Step
-from freezegate.languages.expansion.values import Value, callee_of, is_operator, owner_of, shapes_within
+from freezegate.languages.expansion.values import Value, callee_of, is_operator, name_of, owner_of, shapes_within
 from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, SET_UP
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.reader import Reader
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.shared_state import A_COMMAND, A_PATCH, PATCH, TABLES, SharedState
+from freezegate.languages.python.shared_state import (
+    A_COMMAND,
+    A_PATCH,
+    OF_PYTEST,
+    PATCH,
+    TABLES,
+    SharedState,
+    holds_test_code,
+)
 from freezegate.languages.python.survey import is_fixture, is_test
 from freezegate.text import words
 
 THE_RUN = "the run"  # in place of a place
-ENDS_THE_RUN = ("pytest.exit", "os._exit")
+ENDS_THE_RUN = ("pytest.exit", "os._exit", "os.exec")  # how their names start
 OF_THE_SESSION = {"items", "testsfailed", "exitstatus", "shouldstop", "shouldfail"}
 CLEANUPS = (".addCleanup", ".addClassCleanup", ".addfinalizer", ".callback", "unittest.addModuleCleanup")
 EMPTYING = ("clear", "pop", "remove", "discard")
@@ -34,7 +42,7 @@ class Lasting:
         self._reader = reader
         self._module = module
         self._expansion = Expansion(reader)
-        self._state = SharedState(reader.modules, reader.space(self._expansion, module.top), old_names)
+        self._state = SharedState(reader.modules, module.path, self._expansion.spaces.values(), old_names)
         self.left: dict[str, Value] = {}  # each place that stays changed, and the step that changed it
         self.tended: set[str] = set()  # the last words of the places that it stores in, or has a tool put back
 
@@ -110,7 +118,7 @@ class Lasting:
     def _is_the_old_value(self, place: str, value: Value, *, is_second: bool) -> bool:
         """A second store is taken to put back what was there, unless it stores the test's own code."""
         is_unset = place.startswith(TABLES) and value.label == "deleted"
-        return is_unset or self._state.name_of(value) == place or (is_second and not _holds_test_code(value))
+        return is_unset or self._state.name_of(value) == place or (is_second and not holds_test_code(value))
 
     def _allow_for_tools(self, steps: list[Step]) -> None:
         """A patch, a cleanup or a `with` block that names a place puts it back. A callback counts as run last."""
@@ -128,7 +136,7 @@ class Lasting:
 
     def _look_for_an_end(self, steps: list[Step], endings: tuple[str, ...]) -> None:
         for value in shapes_within(step.value for step in steps).values():
-            if callee_of(value) in endings or _steers_the_run(value):
+            if name_of(value).startswith(endings) or _steers_the_run(value):
                 self.left[THE_RUN] = value
 
     def said(self, place: str) -> str:
@@ -147,6 +155,7 @@ def _word_of(place: str) -> str:
 def _comes_before_tests(function: Function) -> bool:
     """Any other is a teardown, or a helper, which is judged as a part of its callers."""
     is_set_up = function.name in (*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, "setup_function")
+    is_set_up = is_set_up or function.name.startswith("pytest_")
     return is_set_up or is_test(function.stub, function.owner) or any(map(is_fixture, function.stub.decorator_list))
 
 
@@ -165,7 +174,7 @@ def _steers_the_run(value: Value) -> bool:
         return False
     owner = value.parts[0].label
     if (owner, value.label) == ("pluginmanager", "register"):
-        return owner_of(value).label in ("request", "pytestconfig")
+        return owner_of(value).label in OF_PYTEST
     return owner == "session" and value.label in OF_THE_SESSION
 
 
@@ -178,8 +187,3 @@ def _may_put_back(step: Value) -> bool:
 def _done_by_callbacks(values: Collection[Value]) -> Iterator[Value]:
     functions = (value for value in values if value.kind == "function")
     return (part.parts[0] for function in functions for part in function.parts if is_operator(part, "when"))
-
-
-def _holds_test_code(value: Value) -> bool:
-    inside = shapes_within([value]).values()
-    return any(one.kind in ("function", "members") or "Mock" in callee_of(one) for one in inside)

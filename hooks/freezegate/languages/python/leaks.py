@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]*)?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
 BARE_CALL = r"(?m)^\s*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
 CALLED = r"(?<!def )\b(\w+)[\s)]*\("  # the last word of a callee
-SUSPECT_WORDS = {"global", "session", "pluginmanager", "__enter__"}
+SUSPECT_WORDS = {"global", "session", "pluginmanager", "__enter__", "exit", "_exit", "execv", "execl", "execvp"}
 AROUND_TESTS = {*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, *TEARDOWN, *FILE_TEARDOWN, "setup_function"}
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Collection
+from functools import cache
 
 from freezegate.hints import NamedTuple
 from freezegate.languages import model
 from freezegate.languages.expansion.names import Space
-from freezegate.languages.expansion.values import Value, callee_of, is_operator, owner_of
+from freezegate.languages.expansion.values import Value, callee_of, is_operator, owner_of, shapes_within, within
 from freezegate.languages.python import commands
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.natures import nature
@@ -19,6 +20,7 @@ TABLES = ("sys.modules", "os.environ")
 OWN = "globals"  # the file's own variables
 LOADERS = ("importlib.import_module", "__import__")
 SETTERS = ("setattr", "setitem", "operator.setitem", ".__setattr__", "object.__setattr__", "type.__setattr__")
+OF_PYTEST = ("request", "pytestconfig")  # the fixtures that lead to the running pytest
 PATCH = "unittest.mock.patch"
 # A place that cannot be named ends in one of these.
 A_PATCH, A_COMMAND = "a patch", "a command"
@@ -32,11 +34,13 @@ class Store(NamedTuple):
 class SharedState:
     """The product, the runner, the environment, the test side's other files, and the old variables of this one."""
 
-    def __init__(self, modules: Modules, file: Space, old_names: Collection[str]) -> None:
+    def __init__(self, modules: Modules, path: str, spaces: Collection[Space], old_names: Collection[str]) -> None:
+        """`spaces` is a view of the files and classes that the expansion has met."""
         self._modules = modules
-        self._file = file
-        self._path = file.scope.path
+        self._path = path
+        self._spaces = spaces
         self._old_names = old_names
+        self._within = cache(lambda value: within([value]))
 
     def store_by(self, step: Value, *, on_import: bool) -> Store | None:
         if is_operator(step, "="):
@@ -66,14 +70,16 @@ class SharedState:
             return str(value.label).replace(".__dict__", "")
         if value.kind == "attribute" and value.label == "__globals__":
             return "sys.modules"
+        if value.kind == "attribute" and value.label == "option" and owner_of(value).label in OF_PYTEST:
+            return "pytest.option"
         if value.kind == "attribute":
             return self._inside(value.parts[0], value.label).removesuffix(".__dict__")
         if value.kind == "index":
             return self._inside(value.parts[0], value.parts[1].held)
-        if value.kind == "members" and value.held.kind == "file":
-            return self._modules.name_of(value.label)
-        if value.kind in ("list", "set", "dict"):
-            return f"{OWN}.{value.name}" if value.parts and self._is_a_variable(value) else ""
+        if value.kind == "members" and value.held.kind != "instance":
+            return self._name_of_space(value.held.held[0])
+        if value.kind in ("list", "set", "dict", "call") and value.parts and (name := self._variable_with(value)):
+            return name
         if callee in LOADERS and value.parts[1:]:
             return str(value.parts[1].held or "sys.modules")
         if callee == OWN:
@@ -86,27 +92,46 @@ class SharedState:
         name = self.name_of(owner)
         return name and f"{name}.{key}"
 
-    def _is_a_variable(self, value: Value) -> bool:
-        return any(names.get(value.name) is value for names in self._file.bound.values())
+    def _name_of_space(self, space: Space) -> str:
+        """A class inside a function has none."""
+        scope = space.scope
+        file = OWN if scope.path == self._path else self._modules.name_of(scope.path)
+        if not scope.name:
+            return file
+        return f"{file}.{scope.name}" if space in self._spaces else ""
+
+    def _variable_with(self, value: Value) -> str:
+        """The one at the top of a file or a class that is, or holds, this object."""
+        for space in sorted(self._spaces, key=lambda space: space.scope.path == self._path):  # before an import of it
+            for name, held in (pair for names in space.bound.values() for pair in names.items()):
+                if value in self._within(held):
+                    return f"{self._name_of_space(space)}.{name}"
+        return ""
 
     def _if_shared(self, store: Store) -> Store | None:
+        """Tests often leave a library's settings changed, so only its code counts."""
         top, _, rest = store.place.partition(".")
         if top == OWN:
             is_shared = rest.partition(".")[0] in self._old_names if rest else bool(self._old_names)
-        elif top in RUNNERS or store.place.startswith(TABLES):
+        elif top in RUNNERS or store.place.startswith(TABLES) or self._modules.locate(self._path, store.place):
             is_shared = True
         else:
-            is_shared = bool(top) and self._modules.locate(self._path, store.place) is not None
+            is_shared = bool(top and store.value and holds_test_code(store.value))
         return store if is_shared else None
 
     def _is_a_table(self, name: str, method: Value) -> bool:
         """A list or a dict, as against an object that tests may well alter, such as a database's session."""
         owner = method.parts[0] if method.parts else method
-        if name in TABLES or name.partition(".")[0] == OWN or "__dict__" in str(owner.label):
+        if name in (*TABLES, OWN) or owner.kind in ("list", "set", "dict", "index") or "__dict__" in str(owner.label):
             return True
         signatures = Signatures(self._modules)
         home, _, variable = signatures.origin(self._path, name)[0].partition(":")
         return any(isinstance(one, ast.List | ast.Dict | ast.Set) for one in signatures.called(home, variable))
+
+
+def holds_test_code(value: Value) -> bool:
+    inside = shapes_within([value]).values()
+    return any(one.kind in ("function", "members") or "Mock" in callee_of(one) for one in inside)
 
 
 def _patches_by_hand(call: Value) -> bool:

@@ -66,9 +66,14 @@ class Users:
 
     def is_named(self, path: str) -> bool:
         """Whether any other Python file, or pytest's settings, has its name."""
-        if any(_stem(path) in given for given in self._layout.settings_for(folder_of(path)).arguments("-p")):
-            return True
-        return bool(set(self._layout.tree.search([_stem(path)], ["*.py"])) - {path}) or self.name_it(path)
+        others = set(self._layout.tree.search([_stem(path)], ["*.py"])) - {path}
+        return bool(others) or self.is_a_plugin(path) or self.name_it(path)
+
+    def is_a_plugin(self, path: str) -> bool:
+        """Whether pytest's settings load it, or a file that lists plugins has its name."""
+        given = self._layout.settings_for(folder_of(path)).arguments("-p")
+        texts = [*given, *map(self.text, self._holding({"pytest_plugins"}))]
+        return any(_stem(path) in words(text) for text in texts)
 
     def _holding(self, names: set[str]) -> list[str]:
         return list(filter(self._layout.is_test_side, self._layout.tree.search(names, ["*.py"])))
