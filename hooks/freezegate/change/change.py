@@ -80,9 +80,7 @@ class Change:
         base, head = self.base, self.head
         if base.ledger_path != head.ledger_path:
             return base.rows, head.rows
-        paths = list(filter(head.holds_rows, self.paths))
-        (old, _), (new, _) = base.rows_in(paths), head.rows_in(paths)
-        removed, added = outline.difference(old, new)
+        removed, added, _ = head.rows_against(base, self.paths)
         edited = outline.named_rows(removed + added)
         before, after = ({name: row for name in edited if (row := side.outline.row(name))} for side in (base, head))
         return before, after

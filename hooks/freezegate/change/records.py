@@ -5,6 +5,7 @@ The parsers are imported inside the methods, since the cache usually spares a ho
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property, partial
 
 from freezegate import limits
@@ -111,7 +112,7 @@ class Records:
 
         return {tokens.key(token): token for token in self.ledger.get("tokens", []) if isinstance(token, dict)}
 
-    def rows_in(self, paths: list[str]) -> tuple[list[Any], int]:
+    def _rows_in(self, paths: list[str]) -> tuple[list[Any], int]:
         """What these of the ledger's files list, and the size of those in the folder of rows. Raises Invalid."""
         from freezegate.ledger import row_files
 
@@ -121,9 +122,15 @@ class Records:
             rows += row_files.parse(data, path)
         return rows, sum(map(len, contents.values()))
 
+    def rows_against(self, earlier: Records, changed: Iterable[str]) -> tuple[list[Any], list[Any], int]:
+        """The rows that these changed files have lost and gained, and how many bytes they grew by. Raises Invalid."""
+        paths = list(filter(self.holds_rows, changed))
+        (old, old_size), (new, new_size) = earlier._rows_in(paths), self._rows_in(paths)
+        return *outline.difference(old, new), new_size - old_size
+
     def rows_of_file(self, path: str) -> dict[str, Row]:
         if path not in self._rows_by_file:
-            self._rows_by_file[path] = outline.named_rows(self.rows_in([path])[0])
+            self._rows_by_file[path] = outline.named_rows(self._rows_in([path])[0])
         return self._rows_by_file[path]
 
     def file_of_row(self, name: str) -> str:
@@ -191,14 +198,13 @@ class Records:
             return None
         if target.ledger_path != self.ledger_path or target.outline.problems:
             return None
-        paths = list(filter(self.holds_rows, target.tree.changed_paths(self.tree)))
+        paths = target.tree.changed_paths(self.tree)
         try:
-            (old, old_size), (new, new_size) = target.rows_in(paths), self.rows_in(paths)
+            removed, added, growth = self.rows_against(target, paths)
         except Invalid:
             return None
-        removed, added = outline.difference(old, new)
         edited = (self.ledger if self.ledger_path in paths else {}) | {"tests": added}
-        size = target.outline.size - old_size + new_size
+        size = target.outline.size + growth
         if any(schema.problems(edited)) or size > limits.LEDGER:
             return None
         return target.outline.with_rows(removed, added, size)

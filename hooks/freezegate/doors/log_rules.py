@@ -17,7 +17,8 @@ def objection(repo: Repo, old: str | None, new: str | None) -> str | None:
         return "the log cannot be rewound; fetch it and try again"
     previous = old
     newest = old and clock.parse_time(log.parse_entry(repo.commit(old).message).get("time"))
-    for commit in map(repo.commit, repo.rev_list("--reverse", new, *([f"^{old}"] if old else []))):
+    pushed = repo.rev_list("--reverse", f"{old}..{new}" if old else new)
+    for commit in map(repo.commit, pushed):
         entry = log.parse_entry(commit.message)
         written = clock.parse_time(entry.get("time"))
         before, after = Tree.of(repo, previous), Tree(repo, commit.tree)

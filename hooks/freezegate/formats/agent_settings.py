@@ -106,7 +106,8 @@ def our_handlers(settings: dict[str, Any], agent: Agent) -> Iterator[tuple[str, 
     """Each with its event and the item that holds it. Cursor's items are their own handlers."""
     for event, items in events(settings, agent).items():
         for item in items:
-            for handler in filter(is_ours, item.get("hooks", []) if agent.is_grouped else [item]):
+            handlers = item.get("hooks", []) if agent.is_grouped else [item]
+            for handler in filter(is_ours, handlers):
                 yield event, item, handler
 
 

@@ -19,7 +19,7 @@ from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.watchers import IGNORED
 from freezegate.text import words
 from freezegate.weakening.harness import deadline
-from freezegate.weakening.harness.ways.project import Project
+from freezegate.weakening.harness.ways.project import project_of
 from freezegate.weakening.place import Place
 
 SPEAKS_OF_SKIPPING = re.compile(r"(?i)skip|xfail|expected_?fail")
@@ -48,7 +48,7 @@ def to_be_left_out(side: Snapshot, test: Test) -> Condition | None:
     labels = frozenset(label for case in cases for label in case.labels)
     guards = [guard for one in _definitions(test) for guard in one.guards]
     hooks = _singling_out(side, test, _muting(test, cases))
-    picker = _project(side).plain_pytest("").picker
+    picker = project_of(side).plain_pytest("").picker
     is_picked = picker.picks(Place(test.id, labels, test.is_unittest))
     if guards or hooks or not is_picked or (labels and labels & _deselecting_words(side)):
         return hooks | {test.module.dotted(node) for guard in guards for node in _uses(guard)}
@@ -111,13 +111,10 @@ def _singling_out(side: Snapshot, test: Test, muting: set[str]) -> set[str]:
     return {f"{'.' * level}conftest.{name}" for level in levels for name in DROPS_TESTS}
 
 
-_project = lru_cache(maxsize=2)(Project)
-
-
 @lru_cache(maxsize=2)
 def _deselecting_words(side: Snapshot) -> set[str]:
     """Those of each `-m "not ..."` that a recipe, one of the gate's commands or the environment gives."""
-    project, gate = _project(side), side.policy.gate
+    project, gate = project_of(side), side.policy.gate
     texts = [gate.get("property", ""), gate.get("fixture", ""), os.environ.get("PYTEST_ADDOPTS", "")]
     with suppress(deadline.Overdue), deadline.limited(side.tree.repo):
         for run in (run for way in project.ways().values() for run in way.runs):

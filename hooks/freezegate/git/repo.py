@@ -75,8 +75,12 @@ class Repo:
     def read_ahead(self, *, staged: bool) -> None:
         """Start git on what a hook always asks, so that it works while Python loads the checks."""
         self._reader = Dialogue(self._argv(READER), self.env)
-        for args in [LOCATE, (*STAGED, "HEAD", "--")] if staged else [LOCATE]:
-            self._ahead[args] = Command(self._argv(args), self.env)
+        self._start(*LOCATE)
+        if staged:
+            self._start(*STAGED, "HEAD", "--")
+
+    def _start(self, *args: str) -> None:
+        self._ahead[args] = Command(self._argv(args), self.env)
 
     def located(self) -> Repo:
         """Itself, once git has answered `read_ahead`."""

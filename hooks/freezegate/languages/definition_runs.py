@@ -28,7 +28,8 @@ def run_of_name(side: Side, path: str, name: str) -> Run:
     value = expansion.member(space, name)
     if value:
         is_a_list = value.kind in ("list", "tuple") and value.parts
-        for item, guards in loops.items(value) if is_a_list else [(value, ())]:
+        items = loops.items(value) if is_a_list else [(value, ())]
+        for item, guards in items:
             expansion.trace.record(CHECK, expansion.term(item)).guards = guards
     for step in expansion.on_import:
         step.kind = CHECK

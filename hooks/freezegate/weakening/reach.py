@@ -71,7 +71,8 @@ class Reach:
         for name, text in definitions.items():
             if name not in tests:
                 is_an_import = text.replace(".", "").isidentifier()  # whose text is its dotted origin
-                for word in [text.rpartition(".")[2], *(() if is_an_import else words(text))]:
+                said = {text.rpartition(".")[2]} if is_an_import else words(text)
+                for word in said:
                     mentions.setdefault(word, []).append(name)
         return mentions
 

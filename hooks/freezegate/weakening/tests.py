@@ -165,7 +165,8 @@ def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
         if found := next(((name, fate) for name, fate in fates if fate), None):
             name, fate = found
             message = f"changes {name or 'what is done'} in {path}, which a runner finds by itself"
-            for cause in [path] if path in change.paths else sorted(reach.causes[path]):
+            causes = [path] if path in change.paths else sorted(reach.causes[path])
+            for cause in causes:
                 yield levels.finding(change, fate.kind, cause, cause, message)._replace(details=fate.details)
 
 

@@ -34,7 +34,8 @@ def identify(proposal: Proposal, args: Namespace) -> Signer:
             return Signer(reviewer, "")
         raise Problem(f"{email} is not a reviewer; the policy lists {known}. Name one with --reviewer")
     usual = (repo.config("freezegate.key"), ssh.DEFAULT_KEY, repo.config("user.signingkey"))
-    for key in map(os.path.expanduser, [args.key] if args.key else filter(None, usual)):
+    keys = [args.key] if args.key else list(filter(None, usual))
+    for key in map(os.path.expanduser, keys):
         if args.key or os.path.isfile(key):
             public = ssh.public_key(key)
             if reviewer := next((one for one in policy.reviewers if public in map(ssh.bare, one.keys)), None):

@@ -34,6 +34,7 @@ CLASS_SET_UP = ("setUpClass", "setup_class", "setUpTestData")
 SET_UP = ("setup_method", "setup", "setUp", "asyncSetUp")
 TEARDOWN = ("asyncTearDown", "tearDown", "teardown", "teardown_method", "teardown_class", "tearDownClass")
 FILE_TEARDOWN = ("teardown_function", "teardown_module", "tearDownModule")
+ANY_SET_UP = {*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, "setup_function"}
 # The members by which a file, or a class, takes over from its runner.
 FILE_TAKES_OVER = {"load_tests", "pytest_generate_tests", "__getattr__"}
 CLASS_TAKES_OVER = {

@@ -109,8 +109,9 @@ class Hooks:
             if step.kind == EFFECT and step.is_own and (step.is_ambient or self._is_conftest):
                 is_harmless = self._is_harmless(step.value)
                 yield Act("on import", _whole(step), is_harmless, is_harmless or "sys.path." in callee_of(step.value))
-        for mute in () if self._serves_new_tests else expansion.trace.mutes:
-            yield Act("on import", operator("skips if", *mute), may_come=False, may_go=True)
+        if not self._serves_new_tests:
+            for mute in expansion.trace.mutes:
+                yield Act("on import", operator("skips if", *mute), may_come=False, may_go=True)
 
     def _listed(self, name: str) -> Iterator[Act]:
         listed = self._expansion.member(self._space, name) or NONE

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Iterator
 
 from freezegate.languages import model
 from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.statements import Expansion
 from freezegate.languages.expansion.trace import CALL, EFFECT, Step
-from freezegate.languages.expansion.values import Value, callee_of, is_operator, name_of, owner_of, shapes_within
-from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, SET_UP
+from freezegate.languages.expansion.values import Value, callee_of, is_operator, name_of, shapes_within
+from freezegate.languages.python.conventions import ANY_SET_UP
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.reader import Reader
@@ -17,18 +18,22 @@ from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.shared_state import (
     A_COMMAND,
     A_PATCH,
-    OF_PYTEST,
     PATCH,
     TABLES,
     SharedState,
     holds_test_code,
+    is_pytests,
 )
 from freezegate.languages.python.survey import is_fixture, is_test
 from freezegate.text import words
 
+MOST_PLACES = 200  # that stand changed at once, past which nothing counts as put back
 THE_RUN = "the run"  # in place of a place
 ENDS_THE_RUN = ("pytest.exit", "os._exit", "os.exec")  # how their names start
-OF_THE_SESSION = {"items", "testsfailed", "exitstatus", "shouldstop", "shouldfail"}
+STEERING = {
+    *(("session", name) for name in ("items", "testsfailed", "exitstatus", "shouldstop", "shouldfail")),
+    ("pluginmanager", "register"),
+}
 CLEANUPS = (".addCleanup", ".addClassCleanup", ".addfinalizer", ".callback", "unittest.addModuleCleanup")
 EMPTYING = ("clear", "pop", "remove", "discard")
 ENDS_A_PATCH = {"stop", "stopall", "undo", "__exit__"}
@@ -64,7 +69,9 @@ class Lasting:
         steps = self._steps_of(function)
         pause = next((step.time for step in steps if is_operator(step.value, "yield")), len(steps))
         refused = {step.value.parts[0] for step in steps if step.claim.relation == "meets"}
-        for step in steps[:pause] if stays_open else steps:
+        if stays_open:
+            steps = steps[:pause]
+        for step in steps:
             if _may_store(step) and step.value not in refused:
                 self._take(step.value, may_restore=step.time > pause or not _comes_before_tests(function))
             if stays_open and step.until > pause and _opens_a_patch(step.value):
@@ -96,7 +103,7 @@ class Lasting:
     def _take(self, step: Value, *, on_import: bool = False, may_restore: bool = False) -> None:
         """`may_restore`: it runs after tests, so that it may be putting back what they changed."""
         store = self._state.store_by(step, on_import=on_import)
-        if not store:
+        if not store or len(self.left) > MOST_PLACES:
             return
         self.tended.add(_word_of(store.place))
         commands = {one: earlier for one, earlier in self.left.items() if one.endswith(A_COMMAND)}
@@ -111,14 +118,20 @@ class Lasting:
             empties = _word_of(callee_of(step)) in EMPTYING and (bool(commands) or store.place in TABLES)
             restores = may_restore or empties or any(callee_of(one) != callee_of(step) for one in within.values())
         if restores:
-            self.left = {place: one for place, one in self.left.items() if place not in commands | within}
+            for place in commands | within:
+                del self.left[place]
         else:
             self.left[store.place] = step
 
     def _is_the_old_value(self, place: str, value: Value, *, is_second: bool) -> bool:
-        """A second store is taken to put back what was there, unless it stores the test's own code."""
+        """Where that cannot be told, a second store is taken for it, unless it stores the test's own code."""
         is_unset = place.startswith(TABLES) and value.label == "deleted"
-        return is_unset or self._state.name_of(value) == place or (is_second and not holds_test_code(value))
+        if is_unset or self._state.name_of(value) == place:
+            return True
+        at_first = self._state.written_at(place)
+        if isinstance(at_first, ast.Constant) and value.kind == "constant":
+            return bool(at_first.value == value.held)
+        return is_second and not holds_test_code(value)
 
     def _allow_for_tools(self, steps: list[Step]) -> None:
         """A patch, a cleanup or a `with` block that names a place puts it back. A callback counts as run last."""
@@ -154,8 +167,7 @@ def _word_of(place: str) -> str:
 
 def _comes_before_tests(function: Function) -> bool:
     """Any other is a teardown, or a helper, which is judged as a part of its callers."""
-    is_set_up = function.name in (*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, "setup_function")
-    is_set_up = is_set_up or function.name.startswith("pytest_")
+    is_set_up = function.name in ANY_SET_UP or function.name.startswith("pytest_")
     return is_set_up or is_test(function.stub, function.owner) or any(map(is_fixture, function.stub.decorator_list))
 
 
@@ -169,13 +181,8 @@ def _opens_a_patch(step: Value) -> bool:
 
 
 def _steers_the_run(value: Value) -> bool:
-    """It is the list or the score of the tests, or a way to give the running pytest a plugin."""
-    if value.kind != "attribute":
-        return False
-    owner = value.parts[0].label
-    if (owner, value.label) == ("pluginmanager", "register"):
-        return owner_of(value).label in OF_PYTEST
-    return owner == "session" and value.label in OF_THE_SESSION
+    """It is the running pytest's list of tests or its score, or a way to give it a plugin."""
+    return value.kind == "attribute" and is_pytests(value) and (value.parts[0].label, value.label) in STEERING
 
 
 def _may_put_back(step: Value) -> bool:

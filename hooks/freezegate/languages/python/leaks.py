@@ -8,10 +8,11 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import model
-from freezegate.languages.python.conventions import CLASS_SET_UP, FILE_SET_UP, FILE_TEARDOWN, SET_UP, TEARDOWN
+from freezegate.languages.python.conventions import ANY_SET_UP, FILE_TEARDOWN, TEARDOWN
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.module import Module, place_of
@@ -24,11 +25,12 @@ if TYPE_CHECKING:
     from freezegate.languages.python.lasting import Lasting
 
 # a.b = 1   a["b"] += 1   a.b, c = pair   for a.b in rows   del a[0]
-STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]*)?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
-BARE_CALL = r"(?m)^\s*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
+STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]{0,200})?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
+ASSERTION = r"(?m)^[ \t]*assert [^;\n]*$"
+BARE_CALL = r"(?m)^[ \t]*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
 CALLED = r"(?<!def )\b(\w+)[\s)]*\("  # the last word of a callee
 SUSPECT_WORDS = {"global", "session", "pluginmanager", "__enter__", "exit", "_exit", "execv", "execl", "execvp"}
-AROUND_TESTS = {*FILE_SET_UP, *CLASS_SET_UP, *SET_UP, *TEARDOWN, *FILE_TEARDOWN, "setup_function"}
+AROUND_TESTS = {*ANY_SET_UP, *TEARDOWN, *FILE_TEARDOWN}
 
 
 def new_leak(path: str, base: Python, head: Python) -> str | None:
@@ -91,7 +93,7 @@ class _File:
     def _may_change(self, text: str, seen: frozenset[str] = frozenset()) -> bool:
         """By the text of some code, and of the file's functions that it calls."""
         module, modules = self._module, self._side.modules
-        if not SUSPECT_WORDS.isdisjoint(words(text)) or re.search(STORE, re.sub(r"(?m)^\s*assert [^;\n]*$", "", text)):
+        if not SUSPECT_WORDS.isdisjoint(words(text)) or re.search(STORE, re.sub(ASSERTION, "", text)):
             return True
         if any("import " in text or self._is_a_command(callee) for callee in re.findall(BARE_CALL, text)):
             return True
@@ -99,8 +101,16 @@ class _File:
         for name in called:
             if nature(f".{name}") in model.CHANGING or modules.is_from_the_test_side(module, name):
                 return True
-        helpers = [one.text for one in module.functions.values() if one.name in called]
+        helpers = [text for name in called for text in self._texts.get(name, ())]
         return bool(helpers) and self._may_change("\n".join(helpers), seen | called)
+
+    @cached_property
+    def _texts(self) -> dict[str, list[str]]:
+        """Those of its functions, by name."""
+        found: dict[str, list[str]] = {}
+        for function in self._module.functions.values():
+            found.setdefault(function.name, []).append(function.text)
+        return found
 
     def _is_a_command(self, callee: str) -> bool:
         name, dot, rest = callee.partition(".")

@@ -135,14 +135,16 @@ class Module:
         if not isinstance(statement, ast.Assign | ast.AnnAssign | ast.Delete):
             return
         value = getattr(statement, "value", None) or ast.Constant(None)
-        for target in [statement.target] if isinstance(statement, ast.AnnAssign) else statement.targets:
+        targets = [statement.target] if isinstance(statement, ast.AnnAssign) else statement.targets
+        for target in targets:
             if isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
                 owner = scope.names.get(target.value.id)
                 if isinstance(owner, Scope):
                     owner.names[target.attr] = value
                 elif isinstance(owner, Function) and target.attr == "__test__" and is_off(value):
                     del scope.names[target.value.id]
-            for name in target.elts if isinstance(target, ast.Tuple) else [target]:
+            names = target.elts if isinstance(target, ast.Tuple) else [target]
+            for name in names:
                 if isinstance(name, ast.Name) and not _wraps(scope.names.get(name.id), name.id, value):
                     scope.names[name.id] = value
 

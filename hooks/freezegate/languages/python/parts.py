@@ -30,7 +30,8 @@ class Parts:
         for node, names, text, acts, effects in statements(self.module, scope):
             parts.append(Part(place_of(node), names, text, acts, partial(self._code, node, scope)))
             parts += (Part(place_of(node), (), effect, True, partial(_opaque, effect)) for effect in effects)
-        for place, name, origin in (*scope.imports, *(() if scope.node else self._starred)):
+        imports = scope.imports if scope.node else [*scope.imports, *self._starred]
+        for place, name, origin in imports:
             parts.append(Part(place, (name,), f"{name} {origin}", False, partial(_import, name, origin)))
         parts.sort(key=lambda part: part.place)
         is_class = isinstance(scope.node, ast.ClassDef)

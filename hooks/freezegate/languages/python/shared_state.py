@@ -20,7 +20,6 @@ TABLES = ("sys.modules", "os.environ")
 OWN = "globals"  # the file's own variables
 LOADERS = ("importlib.import_module", "__import__")
 SETTERS = ("setattr", "setitem", "operator.setitem", ".__setattr__", "object.__setattr__", "type.__setattr__")
-OF_PYTEST = ("request", "pytestconfig")  # the fixtures that lead to the running pytest
 PATCH = "unittest.mock.patch"
 # A place that cannot be named ends in one of these.
 A_PATCH, A_COMMAND = "a patch", "a command"
@@ -70,7 +69,7 @@ class SharedState:
             return str(value.label).replace(".__dict__", "")
         if value.kind == "attribute" and value.label == "__globals__":
             return "sys.modules"
-        if value.kind == "attribute" and value.label == "option" and owner_of(value).label in OF_PYTEST:
+        if value.kind == "attribute" and value.label == "option" and is_pytests(value):
             return "pytest.option"
         if value.kind == "attribute":
             return self._inside(value.parts[0], value.label).removesuffix(".__dict__")
@@ -124,9 +123,19 @@ class SharedState:
         owner = method.parts[0] if method.parts else method
         if name in (*TABLES, OWN) or owner.kind in ("list", "set", "dict", "index") or "__dict__" in str(owner.label):
             return True
-        signatures = Signatures(self._modules)
-        home, _, variable = signatures.origin(self._path, name)[0].partition(":")
-        return any(isinstance(one, ast.List | ast.Dict | ast.Set) for one in signatures.called(home, variable))
+        return isinstance(self.written_at(name), ast.List | ast.Dict | ast.Set)
+
+    def written_at(self, place: str) -> object:
+        """What the project's source binds a variable to."""
+        home, _, variable = Signatures(self._modules).origin(self._path, place)[0].partition(":")
+        module = self._modules.readable(home)
+        return module and module.top.names.get(variable)
+
+
+def is_pytests(attribute: Value) -> bool:
+    """Whether it is part of the running pytest, as against one that a test has started."""
+    owner = owner_of(attribute)
+    return owner.kind == "given" and owner.label in ("request", "pytestconfig")
 
 
 def holds_test_code(value: Value) -> bool:

@@ -14,8 +14,8 @@ from freezegate.languages.python.source import without_prose
 from freezegate.languages.python.survey import is_named_again, is_test
 
 # A test function that is not called, or a class that is an argument: `mark(test_total)`, `mark(tests.TestCart)`.
-TEST_IN_HAND = r"((?:\w+\.)*\btest\w*)\b(?!\s*\()"
-CLASS_IN_HAND = r"(?<!super)(?<!isinstance)\((?:[^()\n]*[ ,])?((?:\w+\.)*\w*Test\w*)\s*[,)]"
+TEST_IN_HAND = r"\b((?:\w+\.){0,8}test\w*)\b(?!\s*\()"
+CLASS_IN_HAND = r"(?<!super)(?<!isinstance)\((?:[^()\n]*[ ,])?((?:\w+\.){0,8}\w*Test\w*)\s*[,)]"
 NOT_IN_HAND = ("class ", "import ", "from ")
 # A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
 ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
@@ -30,15 +30,19 @@ def _with_a_test(before: Module | None, after: Module, head: Python) -> str | No
     """Whoever is handed a test can mark it, or gut it."""
     old_text = before.source.text if before else ""
     gained = set(after.source.text.split("\n")).difference(old_text.split("\n"))
-    for dotted in sorted(_in_hand("\n".join(gained))):
-        name, dot, rest = dotted.partition(".")
-        origin = after.imports.get(name)
-        held = head.modules.definition(after, origin + dot + rest) if origin else before and before.top.names.get(name)
-        if _is_a_test(held):
-            had, has = (_in_hand(without_prose(text))[dotted] for text in (old_text, after.source.text))
-            if has > had:
-                return f"takes hold of {dotted}"
-    return None
+    tests = [one for one in sorted(_in_hand("\n".join(gained))) if _is_a_test(_named(one, before, after, head))]
+    if not tests:
+        return None
+    had, has = (_in_hand(without_prose(text)) for text in (old_text, after.source.text))
+    return next((f"takes hold of {dotted}" for dotted in tests if has[dotted] > had[dotted]), None)
+
+
+def _named(dotted: str, before: Module | None, after: Module, head: Python) -> object:
+    """The definition in another file, or the old one in this."""
+    name, dot, rest = dotted.partition(".")
+    if name in after.imports:
+        return head.modules.definition(after, after.imports[name] + dot + rest)
+    return before and before.top.names.get(name)
 
 
 def _in_hand(code: str) -> Counter[str]:

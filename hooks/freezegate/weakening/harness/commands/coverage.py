@@ -70,7 +70,8 @@ def idle_omissions(terms: Terms, paths: Iterable[str]) -> Terms:
 
 def configured(files: Files, folder: str, named: str = "") -> Terms:
     """The terms of the named file, or of the first in this folder that has any settings. Raises Invalid."""
-    for name in [named] if named else CONFIG_FILES:
+    names = [named] if named else CONFIG_FILES
+    for name in names:
         path = joined(folder, name)
         is_dedicated = bool(named) or name.startswith(".coveragerc")
         if not files.is_file(path) or not (is_dedicated or files.may_name(path, "coverage")):

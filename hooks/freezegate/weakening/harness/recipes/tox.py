@@ -163,13 +163,18 @@ def _expanded(name: str) -> list[str]:
     """`py3{9,11-12}` is py39, py311 and py312."""
     groups = []
     for index, part in enumerate(SUBSTITUTION.split(name)):
-        choices: list[str] = []
-        for choice in part.replace(" ", "").split(",") if index % 2 else [part]:
-            low, _, high = choice.partition("-")
-            is_range = index % 2 and low.isdecimal() and high.isdecimal() and len(high) < 4
-            choices += map(str, range(int(low), int(high) + 1)) if is_range else [choice]
-        groups.append(choices)
+        is_in_braces = index % 2
+        groups.append(_choices(part) if is_in_braces else [part])
     return ["".join(parts) for parts in itertools.islice(itertools.product(*groups), MOST_NAMES)]
+
+
+def _choices(listed: str) -> list[str]:
+    found: list[str] = []
+    for choice in listed.replace(" ", "").split(","):
+        low, _, high = choice.partition("-")
+        is_range = low.isdecimal() and high.isdecimal() and len(high) < 4
+        found += map(str, range(int(low), int(high) + 1)) if is_range else [choice]
+    return found
 
 
 def _as_ini(value: Any, separator: str = "\n") -> str:

@@ -84,9 +84,11 @@ def _importers(change: Change, names: set[str]) -> dict[str, list[str]]:
     words = [f"{verb} {name}" for name in names for verb in ("import", "from")] + [f", {name}" for name in names]
     statement = re.compile(rb"(?m)^[ \t]*(?:from +(\w+)|import +([\w., ]+))")  # from a.b import c;  import a, b as c
     found: dict[str, list[str]] = {}
-    for path in change.base.tree.search(words if len(names) < 200 else ["import"], ["*.py"]):
+    sought = words if len(names) < 200 else ["import"]
+    for path in change.base.tree.search(sought, ["*.py"]):
         imported = []
-        for side in (change.base, change.head) if path in change.paths else (change.base,):
+        sides = [change.base, change.head] if path in change.paths else [change.base]
+        for side in sides:
             entry = side.tree.entry(path)
             text = (side.tree.read(path) or b"") if entry and entry.is_file else b""
             listed = b",".join(one + other for one, other in statement.findall(text.removeprefix(b"\xef\xbb\xbf")))

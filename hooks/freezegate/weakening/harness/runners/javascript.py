@@ -158,7 +158,8 @@ def picks(side: Snapshot, test_file: str) -> bool:
 def _projects_in(values: Settings, runner: str) -> Iterator[Settings]:
     """Each of `projects` takes files of its own. One that is named by its file of settings is found by that."""
     listed = values.get("projects", [])
-    for one in (listed.items if isinstance(listed, Code) else as_list(listed)) or [{}]:
+    projects = listed.items if isinstance(listed, Code) else as_list(listed)
+    for one in projects or [{}]:
         if isinstance(one, dict):
             yield values | (one["test"] if runner == VITEST and isinstance(one.get("test"), dict) else one)
         elif isinstance(one, Code) or "config" not in str(one):
