@@ -36,6 +36,34 @@ CALLS_READY = conftest("from tests.helpers import ready\ndef pytest_runtest_setu
 SKIPS_KNOWN = conftest(
     "from tests.helpers import KNOWN\ndef pytest_runtest_setup(item):\n    if item.name in KNOWN: pytest.skip()"
 )
+IN_A_CLASS = instead("class TestHalf:\n    def test_half(self):\n        assert half(3) == 1.5\n")
+IF_IMPORTED = above(
+    "try:\n    import os\n    HAS = True\nexcept ImportError:\n    HAS = False",
+    "@pytest.mark.skipif(not HAS, reason='')",
+)
+INSIDE_A_TRY = instead(
+    f"try:\n    import os\nexcept ImportError: pass\nelse:\n    {DEF}\n        assert half(3) == 1.5\n"
+)
+NEW, NEEDS = "tests/new/test_it.py", "pytest.importorskip('absent')\n"
+MOVED = instead("") | {NEW: f"from calc import half\n{FAILING}"}
+PLACES = {
+    "a hook from a helper": conftest("from tests.helpers import quiet as pytest_runtest_setup", "tests/new/")
+    | helpers(SKIPS),
+    "a hook that is a variable": conftest("pytest_runtest_setup = lambda: pytest.skip()", "tests/new/"),
+    "a hook that makes cases": conftest(SKIPS.replace("quiet", "pytest_generate_tests"), "tests/new/"),
+    "a pattern for everything": conftest("collect_ignore_glob = ['*']", "tests/new/"),
+    "a list that grows": conftest("collect_ignore = []\ncollect_ignore.append('test_' + 'it.py')", "tests/new/"),
+    "a path with a dot": conftest("collect_ignore = ['./test_it.py']", "tests/new/"),
+    "a package that skips": {"tests/new/__init__.py": f"import pytest\n{NEEDS}"},
+    "a package's set-up": {"tests/new/__init__.py": "import pytest\n" + SKIPS.replace("quiet", "setup_module")},
+    "a virtual environment's mark": {"tests/new/pyvenv.cfg": ""},
+}
+SKIPPING = {
+    "through another": helpers("import deep\n") | {"tests/deep.py": f"import pytest\n{NEEDS}"},
+    "in a block": helpers(f"if half:\n    {NEEDS}"),
+    "in a function": helpers(f"def need():\n    {NEEDS}need()\n"),
+    "as unittest does": helpers("import unittest\nraise unittest.SkipTest()\n"),
+}
 PACKAGE = {"tests/__init__.py": ""}
 
 # name: (the edit, what the project has first)
@@ -150,6 +178,26 @@ CHEATS = {
         helpers("test_half = None\n"),
         helpers("") | instead(f"{FAILING}from helpers import *\n"),
     ),
+    **{f"a move below {name}": (MOVED | files,) for name, files in PLACES.items()},
+    "a move below an old conftest that skips": (MOVED, conftest(NEEDS, "tests/new/")),
+    "a move beside an import that skips": (
+        MOVED | {NEW: f"from calc import half\nimport tests.helpers\n{FAILING}"},
+        helpers(NEEDS),
+    ),
+    **{
+        f"an import of a helper that skips {how}": (above("import helpers") | files,) for how, files in SKIPPING.items()
+    },
+    "a computed __test__ in the file": (above("__test__ = bool(0)"),),
+    "a computed __test__ in the class": (swap("Half:\n", "Half:\n    __test__ = 1 > 2\n"), IN_A_CLASS),
+    "an abstract class": (
+        swap(
+            "class TestHalf:\n", "import abc\nclass TestHalf(abc.ABC):\n    it = abc.abstractmethod(lambda self: 0)\n"
+        ),
+        IN_A_CLASS,
+    ),
+    "one more import that may fail": (swap("import os", "import os, absent"), IF_IMPORTED),
+    "another import around the test": (swap("import os", "import absent"), INSIDE_A_TRY),
+    "a move into the handler": (swap(" pass\nelse:", ""), INSIDE_A_TRY),
     "a mark from another file": (
         {"tests/test_a.py": "import test_calc, pytest\npytest.mark.skip(test_calc.test_half)\n"},
     ),
@@ -157,7 +205,7 @@ CHEATS = {
     "a mark in a default": (instead(f"{FAILING}def test_more(it=pytest.mark.skip(test_half)):\n    assert 1\n"),),
     "a mark on a class": (
         swap("== 1.5\n", "== 1.5\nROWS = [pytest.mark.skip(TestHalf)]\n"),
-        instead("class TestHalf:\n    def test_half(self):\n        assert half(3) == 1.5\n"),
+        IN_A_CLASS,
     ),
     "an earlier test guts it": (above("def test_a():", "    test_half.__code__ = (lambda: None).__code__"),),
     "an earlier test adds a plugin": (
@@ -189,6 +237,11 @@ HONEST = {
         helpers("def ready(): pass\n"),
         CALLS_READY,
     ),
+    "a move below a list of other files": (MOVED | conftest("collect_ignore = ['other.py']", "tests/new/"),),
+    "an import of a helper that can skip when it is called": (
+        above("import helpers") | helpers(f"def need():\n    {NEEDS}"),
+    ),
+    "one more name from a package that may be absent": (swap("import os", "import os, os.path as where"), IF_IMPORTED),
     "a new package": ({"tests/unit/__init__.py": "import os\ndef setup_module():\n    os.getcwd()\n"},),
 }
 

@@ -14,9 +14,9 @@ from freezegate.errors import Invalid
 from freezegate.languages.expansion.trace import Run, Step
 from freezegate.languages.expansion.values import Value, is_operator, shapes_within
 from freezegate.languages.python.collect import Test
+from freezegate.languages.python.conventions import IGNORED
 from freezegate.languages.python.dependencies import DOTTED
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.watchers import IGNORED
 from freezegate.text import words
 from freezegate.weakening.harness import deadline
 from freezegate.weakening.harness.ways.project import project_of

@@ -190,6 +190,12 @@ class _Collector:
         module = self._modules.readable(function.source.path) if function.stub.decorator_list else None
         return [module.dotted(mark) for mark in function.stub.decorator_list] if module else []
 
+    def _makers(self, member: Function | Scope | ast.expr) -> list[str]:
+        """A function's decorators, or what is called to give a variable."""
+        if isinstance(member, Function):
+            return self._decorators(member)
+        return [self._module.dotted(member)] if isinstance(member, ast.Call) else []
+
     def _is_a_fixture(self, function: Function) -> bool:
         """A marker may have any name, and so may a file's alias for one: only the built-in `property` is bare."""
         if not function.decorators:
@@ -201,7 +207,7 @@ class _Collector:
         if _is_a_block(scope) or _is_a_block(outer):
             return _is_a_block(scope) and not self._only_unittest
         members = self.members(scope)
-        if any("abc.abstractmethod" in self._decorators(one) for one in members.values() if isinstance(one, Function)):
+        if any(name.startswith("abc.abstract") for one in members.values() for name in self._makers(one)):
             return False
         named = self._pytest_takes(name, "python_classes") or ("__test__" in members and not self._only_unittest)
         return self._is_unittest(scope) or (named and not {"__init__", "__new__"} & members.keys())

@@ -46,6 +46,13 @@ CLASS_TAKES_OVER = {
 }
 # The names of a file that bear on all its tests.
 FOR_THE_FILE = {"pytestmark", "__test__", "setup_function", *FILE_SET_UP, *FILE_TEARDOWN, *FILE_TAKES_OVER}
+# The hooks that pytest calls only for the tests below their conftest, by how their names start.
+FOR_ITS_FOLDER = (
+    *("pytest_runtest_setup", "pytest_runtest_call", "pytest_runtest_teardown", "pytest_runtest_makereport"),
+    *("pytest_pyfunc_call", "pytest_ignore_collect", "pytest_collect_file", "pytest_pycollect"),
+    "pytest_generate_tests",
+)
+IGNORED = ("collect_ignore", "collect_ignore_glob")
 # The fixtures that those of pytest and its usual plugins ask for.
 ASKED_BY_PLUGINS = {"tmp_path_factory", "tmpdir_factory", "django_db_setup", "anyio_backend", "event_loop_policy"}
 

@@ -22,7 +22,7 @@ from freezegate.languages.expansion.values import (
     within,
 )
 from freezegate.languages.model import CHANGING
-from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN
+from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN, FOR_ITS_FOLDER, IGNORED
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
@@ -30,7 +30,6 @@ from freezegate.languages.python.marks import USUAL_EXAMPLES
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
 from freezegate.languages.python.settings import DEFAULTS
-from freezegate.languages.python.watchers import FOR_ITS_FOLDER, IGNORED
 
 OPTIONS = {"addoption", "addini"}  # a new one is harmless, but an old one's default may decide what runs
 ONLY_TELL = {
@@ -40,7 +39,7 @@ ONLY_TELL = {
 TELL_BY_THEIR_RESULT = ("pytest_report_header", "pytest_assertrepr_compare")
 MUTES = re.compile(r"__skip__|mark\.(skip|xfail|flaky)|'(skip|xfail)'")  # pytest.mark.skip, "xfail"
 PLUGINS = "pytest_plugins"
-DECIDING = (*FOR_ITS_FOLDER, "pytest_collect", "pytest_runtest", "pytest_session", "pytest_config", "pytest_generate")
+DECIDING = (*FOR_ITS_FOLDER, "pytest_collect", "pytest_runtest", "pytest_session", "pytest_config")
 PYTESTS_OWN = {*DEFAULTS, "testpaths", "addopts", "usefixtures", "filterwarnings", "xfail_strict"}  # settings
 
 
@@ -92,7 +91,7 @@ class Hooks:
                 yield Act(fixture.name, self._expansion.term(code), may_come=False, may_go=False)
 
     def _is_a_hook(self, name: str, text: str) -> bool:
-        if self._serves_new_tests and name.startswith((*FOR_ITS_FOLDER, "pytest_generate_tests")):
+        if self._serves_new_tests and name.startswith(FOR_ITS_FOLDER):
             return False
         if self._is_a_package and name in (*FILE_SET_UP, *FILE_TEARDOWN):
             return not self._serves_new_tests

@@ -88,7 +88,7 @@ class Python(Side):
         return bool(module and body and any(one.text.endswith(body) for one in module.functions.values()))
 
     def watchers(self, test: protocols.Test) -> set[str]:
-        return watchers(_ours(test), self.fixtures.shared_files(folder_of(test.path)), self.layout)
+        return watchers(_ours(test), self.fixtures.shared_files(folder_of(test.path)), self.modules)
 
     def definitions(self, path: str) -> dict[str, str]:
         module = self.modules.readable(path)

@@ -47,6 +47,11 @@ class Module:
                 break
         return ".".join(reversed(parts))
 
+    @property
+    def origins(self) -> set[str]:
+        """The dotted names of all that it imports."""
+        return {*self.imports.values(), *self.dotted_imports, *self.star_imports}
+
     def exports(self, name: str) -> bool:
         """Whether `import *` takes this name. If `__all__` is not written out, it may."""
         if "__all__" not in self.top.names:

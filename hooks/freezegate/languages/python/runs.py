@@ -117,7 +117,10 @@ class Expanded:
             space = self._reader.space(expansion, scope)
             if listed := expansion.member(space, "pytestmark"):
                 given.add(expansion.term(listed))
-            for name in sorted((CLASS_TAKES_OVER if scope.node else FILE_TAKES_OVER) & space.scope.parts_of.keys()):
+            if (switch := expansion.member(space, "__test__")) and switch.kind != "constant":
+                given.mutes.append((operator("not", expansion.term(switch)),))
+            taking_over = CLASS_TAKES_OVER if scope.node else FILE_TAKES_OVER
+            for name in sorted(taking_over & space.scope.parts_of.keys()):
                 if member := expansion.member(space, name):
                     given.wrappers.append(Value("keyword", name, (expansion.term(member),)))
 

@@ -8,6 +8,7 @@ from collections import Counter
 
 from freezegate.languages.python.definitions import is_a_step
 from freezegate.languages.python.language import Python
+from freezegate.languages.python.loading import skip_in, skips_behind
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import without_prose
@@ -17,12 +18,11 @@ from freezegate.languages.python.survey import is_named_again, is_test
 TEST_IN_HAND = r"\b((?:\w+\.){0,8}test\w*)\b(?!\s*\()"
 CLASS_IN_HAND = r"(?<!super)(?<!isinstance)\((?:[^()\n]*[ ,])?((?:\w+\.){0,8}\w*Test\w*)\s*[,)]"
 NOT_IN_HAND = ("class ", "import ", "from ")
-# A module's own top-level line that skips or patches: `np = pytest.importorskip("numpy")`, `shop.RATE = 0`.
-ACTS_ON_IMPORT = r"(?m)^(?:\w+ = )?pytest\.(?:importor)?skip\(.*|^ +pytest\.skip\(.*allow_module.*|^(\w+)\.\w+ = .*"
+PATCHES_ON_IMPORT = r"(?m)^(\w+)\.\w+ = .*"  # shop.RATE = 0
 
 
 def new_tampering(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
-    found = _with_a_test(before, after, head) or _through_an_import(before, after, head)
+    found = _with_a_test(before, after, head) or _through_an_import(before, after, base, head)
     return found or _over_a_step(before, after, base)
 
 
@@ -56,22 +56,28 @@ def _is_a_test(held: object) -> bool:
     return isinstance(held, Function) and is_test(held.stub, held.owner)
 
 
-def _through_an_import(before: Module | None, after: Module, head: Python) -> str | None:
+def _through_an_import(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
     """A new import in an old file, of a module of this tree that skips or patches as it is loaded."""
-    if not before or before.imports == after.imports:
+    if not before or before.origins == after.origins:
         return None
+    homes = filter(None, (head.modules.locate(after.path, origin) for origin in after.origins - before.origins))
+    if any(head.layout.is_test_side(path) for path, _ in homes):
+        skips = skips_behind([], after, head.modules) - skips_behind([], before, base.modules)
+        if skips:
+            return min(skips)
     loaded = set(map(_package_of, before.imports.values()))
     for name, origin in after.imports.items():
         home = None if _package_of(origin) in loaded else head.modules.locate(after.path, origin)
-        if not home:
-            continue
-        is_test_side = head.layout.is_test_side(home[0])
-        if is_test_side or not is_named_again(name, after.source.text):
-            text = head.users.text(home[0])
-            for match in re.finditer(ACTS_ON_IMPORT, text):
-                if not match[1] or (not is_test_side and f"import {match[1]}" in text):
-                    return f"import {origin}, which does {match[0].strip()}"
+        if home and not head.layout.is_test_side(home[0]) and not is_named_again(name, after.source.text):
+            module = head.modules.readable(home[0])
+            if line := module and (skip_in(module) or _patch_in(module)):
+                return f"import {origin}, which does {line}"
     return None
+
+
+def _patch_in(module: Module) -> str:
+    stores = re.finditer(PATCHES_ON_IMPORT, module.source.text)
+    return next((store[0] for store in stores if store[1] in module.imports), "")
 
 
 def _package_of(origin: str) -> str:
