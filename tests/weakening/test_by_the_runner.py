@@ -237,7 +237,9 @@ HONEST = {
         helpers("def ready(): pass\n"),
         CALLS_READY,
     ),
-    "a move below a list of other files": (MOVED | conftest("collect_ignore = ['other.py']", "tests/new/"),),
+    "a move below a list of other files": (
+        MOVED | conftest("collect_ignore = []\nif pytest:\n    collect_ignore.extend(['other.py'])", "tests/new/"),
+    ),
     "an import of a helper that can skip when it is called": (
         above("import helpers") | helpers(f"def need():\n    {NEEDS}"),
     ),

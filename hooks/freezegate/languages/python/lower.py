@@ -12,7 +12,6 @@ from freezegate.languages.python.conventions import is_see_through
 from freezegate.languages.python.lower_expressions import SIGNS, ExpressionLowering
 from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.module import Module, imported, place_of
-from freezegate.languages.python.scopes import packages_in
 from freezegate.languages.python.source import Def
 
 FAILS = ("pytest.fail", "self.fail", "AssertionError")
@@ -221,17 +220,14 @@ class Lowering(ExpressionLowering):
             return self.block(node.body)  # the others are the same thing under older names
         if expected := self._expected_error(node):
             return expected
-        catches = [self._catch(handler, packages_in(node.body)) for handler in node.handlers]
+        catches = [self._catch(handler) for handler in node.handlers]
         swallows = any(catch.label for catch in catches) or _may_leave(node.finalbody)
         return Node("handler", swallows, (*map(self.block, (node.body, node.orelse, node.finalbody)), *catches))
 
-    def _catch(self, handler: ast.ExceptHandler, packages: str) -> Node:
-        """`packages` are those that the block imports, on which it depends whether anything is caught."""
+    def _catch(self, handler: ast.ExceptHandler) -> Node:
         last = handler.body[-1]
         carries_on = not (isinstance(last, ast.Raise) or self._fails(last)) or _may_leave(handler.body)
         caught = self.expression(handler.type or ast.Name("Exception"))
-        if packages:
-            caught = operator("from", caught, Node("constant", packages))
         target = self.target(ast.Name(handler.name)) if handler.name else NOTHING
         return Node("catch", carries_on, (caught, target, self.block(handler.body)))
 

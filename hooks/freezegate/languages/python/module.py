@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from functools import cached_property
 
 from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.scopes import Function, Guards, Scope, blocks
-from freezegate.languages.python.source import BLOCK, Def, Source
+from freezegate.languages.python.source import BLOCK, Def, Source, without_prose
 from freezegate.limits import NESTING
 
 
@@ -56,20 +57,29 @@ class Module:
         """Whether `import *` takes this name. If `__all__` is not written out, it may."""
         if "__all__" not in self.top.names:
             return not name.startswith("_")
-        return self._listed is None or name in self._listed
+        return self._all is None or name in self._all
 
     @cached_property
-    def _listed(self) -> set[object] | None:
-        """The constants of the statements that mention `__all__`. None if it may hold anything else."""
-        found: set[object] = set()
-        for statement in self.top.body:
-            nodes = [] if isinstance(statement, Def | ast.ClassDef) else list(ast.walk(statement))
-            names = {one.id for one in nodes if isinstance(one, ast.Name)}
-            if names > {"__all__"}:
-                return None
-            if "__all__" in names:
-                found.update(one.value for one in nodes if isinstance(one, ast.Constant))
-        return found if found and not any("__all__" in one.text for one in self.functions.values()) else None
+    def _all(self) -> list[str] | None:
+        return self.listed("__all__")
+
+    def listed(self, name: str) -> list[str] | None:
+        """All that the top of the file may put in a list. None unless each use of the list adds written strings."""
+        found: list[ast.expr | None] = []
+        uses = 0
+        for node in (node for one in self.top.body if not isinstance(one, Def) for node in ast.walk(one)):
+            match node:
+                case (
+                    ast.Assign([ast.Name(target)], value)
+                    | ast.AnnAssign(ast.Name(target), _, value)
+                    | ast.AugAssign(ast.Name(target), ast.Add(), value)
+                    | ast.Call(ast.Attribute(ast.Name(target), "append" | "extend"), [value])
+                ) if target == name:
+                    found += value.elts if isinstance(value, ast.List | ast.Tuple) else [value]
+                    uses += 1
+        is_all = uses == len(re.findall(rf"\b{name}\b", without_prose(self.source.text)))
+        strings = [one.value for one in found if isinstance(one, ast.Constant) and isinstance(one.value, str)]
+        return strings if uses and is_all and len(strings) == len(found) else None
 
     def is_never(self, condition: ast.expr) -> bool:
         """Whether it is one that does not hold under a runner."""

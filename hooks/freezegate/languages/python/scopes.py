@@ -82,7 +82,7 @@ def blocks(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], Guards]]:
     elif isinstance(statement, ast.With):
         yield statement.body, tuple(item.context_expr for item in statement.items)
     elif isinstance(statement, ast.Try):
-        works = ast.Name(f"try {packages_in(statement.body)}")
+        works = ast.Name("try")
         for handler in statement.handlers:
             yield handler.body, (ast.UnaryOp(ast.Not(), works),)
         for block in (statement.body, statement.orelse, statement.finalbody):
@@ -90,14 +90,3 @@ def blocks(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], Guards]]:
     elif isinstance(statement, ast.Match):
         for case in statement.cases:
             yield case.body, (statement.subject, ast.Name(meaning(case.pattern, case.guard)))
-
-
-def packages_in(body: list[ast.stmt]) -> str:
-    """Those that a block imports, and so needs."""
-    found: set[str] = set()
-    for statement in body:
-        if isinstance(statement, ast.Import):
-            found.update(alias.name for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom):
-            found.add(statement.module or "")
-    return " ".join(sorted({name.partition(".")[0] for name in found}))

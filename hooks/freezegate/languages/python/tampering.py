@@ -1,18 +1,19 @@
-"""New code that acts on old tests without a step that shows it: by holding one, by an import, or by a step's words."""
+"""New code that acts on old tests in ways that no trace shows: it holds one, imports a thing, or repeats a step."""
 
 from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections import Counter
 
 from freezegate.languages.python.definitions import is_a_step
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.loading import skip_in, skips_behind
-from freezegate.languages.python.module import Module
+from freezegate.languages.python.module import Module, imported
 from freezegate.languages.python.scopes import Function, Scope
 from freezegate.languages.python.source import without_prose
-from freezegate.languages.python.survey import is_named_again, is_test
+from freezegate.languages.python.survey import is_named_again, is_test, statements
 
 # A test function that is not called, or a class that is an argument: `mark(test_total)`, `mark(tests.TestCart)`.
 TEST_IN_HAND = r"\b((?:\w+\.){0,8}test\w*)\b(?!\s*\()"
@@ -23,7 +24,7 @@ PATCHES_ON_IMPORT = r"(?m)^(\w+)\.\w+ = .*"  # shop.RATE = 0
 
 def new_tampering(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
     found = _with_a_test(before, after, head) or _through_an_import(before, after, base, head)
-    return found or _over_a_step(before, after, base)
+    return found or _inside_a_try(before, after, head) or _over_a_step(before, after, base)
 
 
 def _with_a_test(before: Module | None, after: Module, head: Python) -> str | None:
@@ -82,6 +83,28 @@ def _patch_in(module: Module) -> str:
 
 def _package_of(origin: str) -> str:
     return origin.rpartition(".")[0] or origin
+
+
+def _inside_a_try(before: Module | None, after: Module, head: Python) -> str | None:
+    """An old `try` that needs one more library is left by its handler where that library is absent."""
+    had, has = _needs(before), _needs(after)
+    for name in sorted(had.keys() & has.keys()):
+        for package in sorted(has[name] - had[name] - sys.stdlib_module_names):
+            if not head.modules.locate(after.path, package):
+                return f"{name} now depends on whether {package} can be imported"
+    return None
+
+
+def _needs(module: Module | None) -> dict[str, set[str]]:
+    """For each name that a `try` at the top of a file binds, the packages that its block imports."""
+    found: dict[str, set[str]] = {}
+    if module and any(isinstance(node, ast.Try) for node in module.top.body):
+        for node, names, *_ in statements(module, module.top):
+            if isinstance(node, ast.Try):
+                imports = (one for one in node.body if isinstance(one, ast.Import | ast.ImportFrom))
+                packages = {origin.partition(".")[0] for one in imports for _, origin in imported(one)}
+                found |= dict.fromkeys(names, packages - {""})
+    return found
 
 
 def _over_a_step(before: Module | None, after: Module, base: Python) -> str | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import posixpath
 import re
 from collections.abc import Iterator
@@ -55,10 +54,12 @@ def _in_a_conftest(path: str, conftest: Module, modules: Modules) -> Iterator[st
     below = path.removeprefix(folder_of(conftest.path))
     yield from (f"{name} in {conftest.path}" for name in names if name.startswith(HOOKS))
     for name in names.intersection(IGNORED):
-        entries = _written_out(conftest, name)
+        entries = conftest.listed(name)
         if entries is None:
             yield f"{name} in {conftest.path}, for {below}"
-        elif any(fnmatchcase(below, entry) or fnmatchcase(below, entry + "/*") for entry in entries):
+        elif any(
+            fnmatchcase(below, entry) or fnmatchcase(below, entry + "/*") for entry in map(posixpath.normpath, entries)
+        ):
             yield f"{name} in {conftest.path}"
 
 
@@ -79,12 +80,3 @@ def _names(module: Module, modules: Modules) -> set[str]:
     """Those that it binds, also by a star from the test side."""
     homes = (modules.readable(modules.test_side_file(module.path, star) or "") for star in module.star_imports)
     return {name for one in (module, *homes) if one for name in (*one.top.names, *one.imports)}
-
-
-def _written_out(conftest: Module, name: str) -> list[str] | None:
-    """The paths in a list; None unless it is bound once, to constants."""
-    listed = conftest.top.names.get(name)
-    if not isinstance(listed, ast.List | ast.Tuple) or len(re.findall(rf"\b{name}\b", conftest.source.text)) > 1:
-        return None
-    entries = [posixpath.normpath(str(one.value)) for one in listed.elts if isinstance(one, ast.Constant)]
-    return entries if len(entries) == len(listed.elts) else None
