@@ -6,8 +6,8 @@ from itertools import chain, islice
 
 from freezegate.languages.expansion import folding, shown
 from freezegate.languages.expansion.claims import Claim, implies
-from freezegate.languages.expansion.trace import RUNS
-from freezegate.languages.expansion.values import callee_of
+from freezegate.languages.expansion.trace import RUNS, Step
+from freezegate.languages.expansion.values import GENERATOR, Value, callee_of, is_operator, shapes_within
 from freezegate.languages.model import NEAR
 from freezegate.text import count
 from freezegate.weakening import kept
@@ -62,11 +62,19 @@ def _of_a_successor(old: Check, spare: list[Check]) -> tuple[str, str, Check | N
         return LOST, "a check no longer looks at the code", new
     if _is_with_itself(now) and not _is_with_itself(was):
         return LOST, "a check compares a thing with itself", new
-    if _kind(was) != _kind(now) or (_is_about(was, now) and implies(was, now)):
+    if _cannot_fail(now) and not _cannot_fail(was):
+        return LOST, "a check cannot fail", new
+    if _kind(was) != _kind(now) or (_is_about(was, now) and (implies(was, now) or _is_wider(now, was))):
         return LOST, "a check is looser, or of another kind", new
-    if len(escapes(new.step)) > len(escapes(old.step)):
+    if _mutes(new.step) > _mutes(old.step):
         return LOST, "a check is changed, and muted", new
     return CHANGED, "a check says something else", new
+
+
+def _mutes(step: Step) -> int:
+    """Not counting that a call in its own input may raise the error that it expects."""
+    own = shapes_within([step.value])
+    return sum(not (way and is_operator(way[0], "fails") and way[0].parts[0].shape in own) for way in escapes(step))
 
 
 def _is_written_out(claim: Claim) -> bool:
@@ -74,7 +82,28 @@ def _is_written_out(claim: Claim) -> bool:
 
 
 def _is_with_itself(claim: Claim) -> bool:
-    return claim.subject.shape == claim.expected.shape
+    """`a == a`, `a == approx(a)` or `a in [a, 1]`."""
+    others = claim.expected.parts if claim.relation == "in" or callee_of(claim.expected) == NEAR else ()
+    return any(claim.subject.shape == one.shape for one in (claim.expected, *others))
+
+
+def _cannot_fail(claim: Claim) -> bool:
+    if claim.relation == "true":
+        return any(map(_is_always_true, folding.split(claim.subject, "or")))
+    return claim.relation == "contains" and claim.expected.held in ("", b"")
+
+
+def _is_always_true(value: Value) -> bool:
+    """A name from outside is most likely a function that is not called."""
+    return value.kind in ("function", "outside") or value.label == GENERATOR or bool(folding.truth(value))
+
+
+def _is_wider(new: Claim, old: Claim) -> bool:
+    """A larger tolerance around another centre, or an error's message that may now be anything."""
+    if callee_of(new.expected) == callee_of(old.expected) == NEAR:
+        tolerances = zip(new.expected.parts[2:], old.expected.parts[2:], strict=True)
+        return any(folding.holds(">", folding.literal(now), folding.literal(then)) for now, then in tolerances)
+    return any(one.label == "match" and one.parts[0].held in ("", ".", ".*") for one in new.expected.parts if one.parts)
 
 
 def _is_about(one: Claim, other: Claim) -> bool:
@@ -84,7 +113,8 @@ def _is_about(one: Claim, other: Claim) -> bool:
 def _kind(claim: Claim) -> tuple[object, ...]:
     """Claims of one kind differ only in their values."""
     is_compound = claim.subject.kind == "operator" and claim.relation in ("true", RUNS)
-    takes_any_error = claim.relation == "meets" and any(one.label in ANY_ERROR for one in claim.expected.parts)
+    errors = shapes_within([claim.expected]).values() if claim.relation == "meets" else ()
+    takes_any_error = any(one.label in ANY_ERROR for one in errors)
     asks = callee_of(claim.subject) if claim.relation == RUNS and "assert" in callee_of(claim.subject) else ""
     is_near = callee_of(claim.expected) == NEAR
     return claim.relation.replace("is", "=="), is_near, is_compound and claim.subject.label, takes_any_error, asks

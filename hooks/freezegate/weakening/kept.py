@@ -11,8 +11,9 @@ from itertools import zip_longest
 from freezegate import limits
 from freezegate.hints import NamedTuple
 from freezegate.languages.expansion.claims import Claim, implies
+from freezegate.languages.expansion.folding import ORDERINGS
 from freezegate.languages.expansion.names import TooLarge
-from freezegate.languages.expansion.trace import CALL, Mute, Step
+from freezegate.languages.expansion.trace import CALL, ON_IMPORT, Mute, Step
 from freezegate.languages.expansion.values import (
     LIGHT_OBJECTS,
     OBJECTS,
@@ -97,7 +98,7 @@ def _covered(way: Mute, escape: Mute) -> list[Value] | None:
 
 def _is_narrower(new: Value, old: Value) -> bool:
     """`n >= 500` against `n >= 50`."""
-    if not all(is_operator(one, "<", "<=", ">", ">=") for one in (new, old)):
+    if not all(is_operator(one, *ORDERINGS) for one in (new, old)):
         return False
     is_about_the_same = new.parts[0].shape == old.parts[0].shape
     return is_about_the_same and implies(Claim(new.label, *new.parts), Claim(old.label, *old.parts))
@@ -120,10 +121,19 @@ def _in_the_set_up(
     is_identity = old.claim.relation in ("is", "is not")
     if _wiring(old, ours, before, is_identity=is_identity) != _wiring(new, theirs, after, is_identity=is_identity):
         return Difference()
+    if _is_settled_on_import(new, after) and not _is_settled_on_import(old, before):
+        return Difference()
     for command in commands:
         if command in _set_up(new, theirs, acts | {command.value.shape}, unexplained):
             return Difference(after=command.value)
     return None
+
+
+def _is_settled_on_import(check: Check, set_up: list[Step]) -> bool:
+    """All of its calls are made before its set-up."""
+    if all(step.time == ON_IMPORT for step in set_up):
+        return False
+    return {one.time for one in objects(check.claim.subject, check.claim.expected) if one.kind == "call"} == {TIMELESS}
 
 
 def _is_for_a_new_check(step: Step, old: Check, before: list[Step], new: Check) -> bool:

@@ -77,7 +77,7 @@ class Calls(Names):
         if name == model.LEFT_OUT:
             return constant(given[0].shape == NONE.shape)
         if name == model.SKIP:
-            self._skip()
+            self.skip()
             return NONE
         return self._outside(name, tuple(map(self.term, (callee, *given))), how)
 
@@ -155,7 +155,9 @@ class Calls(Names):
             nature = model.TAKES
         if nature == model.PURE:
             value = Value("pure", None, parts)
-            return trace.stamp(value) if any(part.has_objects for part in parts) else value
+            is_of_a_variable = len(parts) == 2 and parts[1].kind == "outside"  # len(shop.LOG)
+            may_change = any(part.has_objects for part in parts) or is_of_a_variable
+            return trace.stamp(value) if may_change else value
         if how == "decorate" and _is_one_more_route(*parts):
             parts = (parts[0], parts[1].parts[1])
         value = Value("call", how if how == "await" else None, parts)
@@ -180,7 +182,7 @@ class Calls(Names):
     def _counts_out(self, value: Value) -> bool:
         return self.language.nature(callee_of(value)) == model.COUNTS_OUT
 
-    def _skip(self) -> None:
+    def skip(self) -> None:
         if self.trace.is_quoted:
             self.trace.record(EFFECT, Value("outside", model.SKIP))
         else:

@@ -15,12 +15,16 @@ from freezegate.languages.expansion.values import (
     is_as_written,
     is_operator,
     name_of,
+    operator,
+    tuple_of,
 )
 from freezegate.languages.model import NEAR
 
 MIRROR = {"==": "==", "!=": "!=", "is": "is", "is not": "is not", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 CONTAINS = {"in": "contains", "not in": "lacks"}
-STRICTER = {("is", "=="), ("!=", "is not"), ("<", "<="), (">", ">="), ("==", "<="), ("==", ">=")}
+STRICTER = {("is", "=="), ("!=", "is not")}
+STRICTER_BOUNDS = {("<", "<="), (">", ">="), ("==", "<="), ("==", ">=")}
+ORDERED = operator("not", Value("outside", "the two have no order"))
 ROUNDING = 1 + 1e-9  # so that 0.005 and half of 10 ** -2 are one tolerance
 
 
@@ -54,7 +58,9 @@ def claims(condition: Value) -> Iterator[tuple[Claim, tuple[Value, ...]]]:
         elif is_operator(part, "not"):
             yield Claim("false", part.parts[0]), ()
         elif is_operator(part, *folding.COMPARISONS):
-            yield from ((claim, ()) for claim in _compared(part.label, *part.parts))
+            may_be_unordered = part.held is folding.BY_NEGATION and "len" not in map(callee_of, part.parts)
+            guards = (ORDERED,) if may_be_unordered else ()
+            yield from ((claim, guards) for claim in _compared(part.label, *part.parts))
         else:
             yield Claim("true", part), ()
 
@@ -65,11 +71,16 @@ def _compared(sign: str, left: Value, right: Value) -> Iterator[Claim]:
     is_a_truth = right.kind == "constant" and right.label.lower() in ("true", "false")
     if sign == "==" and is_a_truth and is_operator(left, *folding.COMPARISONS):  # `(a > b) == True`
         said = left if right.held else folding.negated(left)
-        yield from _compared(said.label, *said.parts)
-        return
+        if said.held is not folding.BY_NEGATION:
+            yield from _compared(said.label, *said.parts)
+            return
     if right.kind == "constant" and right.held is None:
         sign = {"==": "is", "!=": "is not"}.get(sign, sign)
-    alike = left.kind == right.kind == "tuple" and len(left.parts) == len(right.parts) > 0
+    alike = (
+        left.kind == right.kind == "tuple"
+        and len(left.parts) == len(right.parts) > 0
+        and not (left.label or right.label)
+    )
     if sign == "==" and alike and is_as_written(left) and is_as_written(right):
         for one, other in zip(left.parts, right.parts, strict=True):
             yield from _compared(sign, one, other)
@@ -85,7 +96,7 @@ def _as_tolerance(sign: str, left: Value, right: Value) -> Claim | None:
     """`abs(a - b) < 0.1` and `round(a - b, 2) == 0`."""
     given = left.parts[1:]
     if callee_of(left) == "abs" and sign in ("<", "<="):
-        difference, error = given[0], right
+        difference, error = given[0], _just_below(right) if sign == "<" else right
     elif callee_of(left) == "round" and sign == "==" and right.held == 0 and len(given) == 2:
         if type(given[1].held) is not int or abs(given[1].held) > 99:
             return None
@@ -99,9 +110,18 @@ def _as_tolerance(sign: str, left: Value, right: Value) -> Claim | None:
     return Claim("==", subject, Value("pure", None, (Value("outside", NEAR), centre, constant(0), error)))
 
 
+def _just_below(bound: Value) -> Value:
+    """A difference can be exactly 1 or 0.5. It hardly ever is 0.001, which no float is."""
+    if not isinstance(bound.held, int | float):
+        return operator("just below", bound)
+    return constant(bound.held / ROUNDING**2) if bound.held * 1024 % 1 == 0 else bound
+
+
 def implies(new: Claim, old: Claim) -> bool:
     """For two claims about one subject: whether the old one holds whenever the new one does."""
-    is_as_strict = new.relation == old.relation or (new.relation, old.relation) in STRICTER
+    relations = (new.relation, old.relation)
+    is_a_bound = relations in STRICTER_BOUNDS and old.expected.kind != "call"  # of two objects, `<=` itself is tested
+    is_as_strict = new.relation == old.relation or relations in STRICTER or is_a_bound
     if is_as_strict and new.expected.shape == old.expected.shape:
         return True
     if callee_of(old.expected) == NEAR:
@@ -110,11 +130,7 @@ def implies(new: Claim, old: Claim) -> bool:
         return _names_the_error(new.expected, old.expected)
     if new.relation == "true":
         return old.relation == "is not" and old.expected.shape == NONE.shape
-    if (
-        new.relation in ("==", "is")
-        and old.relation == "in"
-        and _is_among(Value("tuple", None, (new.expected,)), old.expected)
-    ):
+    if relations in (("==", "in"), ("is", "in")) and _is_among(tuple_of([new.expected]), old.expected):
         return True
     if new.relation == old.relation in CONTAINS:
         fewer, more = (new.expected, old.expected) if new.relation == "in" else (old.expected, new.expected)
@@ -148,7 +164,8 @@ def _fits(value: object, relation: str, expected: object) -> bool:
         return bool(value) is (relation == "true")
     if relation in ("contains", "lacks"):
         return bool(folding.holds("in" if relation == "contains" else "not in", expected, value))
-    return relation in folding.COMPARISONS and relation != "is" and bool(folding.holds(relation, value, expected))
+    sign = "!=" if relation == "is not" else relation  # what equals 0 may be False
+    return sign in folding.COMPARISONS and sign != "is" and bool(folding.holds(sign, value, expected))
 
 
 def _is_inside(new: Value, old: Value) -> bool:

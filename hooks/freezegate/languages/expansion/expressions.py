@@ -11,12 +11,16 @@ from freezegate.languages.expansion.calls import Calls, Closure
 from freezegate.languages.expansion.names import Frame, Space
 from freezegate.languages.expansion.trace import EFFECT
 from freezegate.languages.expansion.values import (
+    GENERATOR,
+    LIGHT_OBJECTS,
     NONE,
     Value,
     callee_of,
     constant,
+    expose,
     is_a_sequence,
     is_as_written,
+    is_operator,
     operator,
 )
 from freezegate.languages.model import Language, Node
@@ -42,6 +46,8 @@ class Expressions(Calls):
             return self.attribute(self.evaluate(parts[0], frame), label)
         if kind == "operator" and label in ("and", "or", "if"):
             return self._short_circuit(node, frame)
+        if kind == "operator" and label == "in place":
+            return self._in_place(parts[0], frame)
         if kind == "operator":
             return folding.operated(label, self.terms(parts, frame))
         if kind in ("list", "tuple", "set", "dict"):
@@ -83,7 +89,7 @@ class Expressions(Calls):
     def attribute(self, owner: Value, name: str) -> Value:
         source = owner.held if owner.kind == "members" else owner
         if owner.kind == "outside":
-            return Value("outside", f"{owner.label}.{name}")
+            return self.trace.date(Value("outside", f"{owner.label}.{name}"))
         if callee_of(owner) == model.RECORD and not owner.is_exposed:
             for field in owner.parts:
                 if (field.kind, field.label) == ("keyword", name):
@@ -132,7 +138,9 @@ class Expressions(Calls):
         if len(named) > 1:
             named.sort(key=lambda one: str(one.label))
         if callee.kind == "outside":
-            if callee.label == "super" and (above := self._super(frame)):
+            if callee.label == "super" and len(placed) == 1 and placed[0].held == _class_around(frame):
+                placed = []
+            if callee.label == "super" and not placed and (above := self._super(frame)):
                 return above
             if callee.label == "getattr" and len(placed) == 2 and isinstance(placed[1].held, str):
                 return self.attribute(placed[0], placed[1].held)
@@ -156,6 +164,17 @@ class Expressions(Calls):
             return None
         spaces, fields = instance.held[:2]
         return Value("instance", None, (), (spaces[spaces.index(space) + 1 :], fields, instance))
+
+    def _in_place(self, operation: Node, frame: Frame) -> Value:
+        """`a += b` also alters what `a` was, which matters if anything else may hold that."""
+        parts = self.terms(operation.parts, frame)
+        result, before = folding.operated(operation.label, parts), parts[0]
+        before.reads -= 1
+        if _may_be_shared(before):
+            step = self.trace.record(EFFECT, operator(f"{operation.label}=", *parts))
+            step.is_ambient = not before.has_objects
+            expose([before])
+        return result
 
     def _short_circuit(self, node: Node, frame: Frame) -> Value:
         first = self.term(self.evaluate(node.parts[0], frame))
@@ -196,14 +215,34 @@ class Expressions(Calls):
         return closure.as_value()
 
     def _collect(self, node: Node, frame: Frame) -> Value:
-        if_it_is_asked = [LAZY] if node.label == "tuple" else []  # a generator
-        with self.guarded(*if_it_is_asked):
+        is_a_generator = node.label == "tuple"
+        with self.guarded(LAZY) if is_a_generator else self.guarded():
             inner = Frame(frame, len(self.trace.guards))
             self.execute(node.parts[0], inner)
-        return folding.container(node.label, inner.results)
+        return folding.container(node.label, inner.results, GENERATOR if is_a_generator else None)
 
     def _yield(self, value: Value, frame: Frame) -> Value:
         if rest := self.on_yield.pop(frame, None):
             rest(value)
             return NONE
         return self.trace.record(EFFECT, operator("yield", self.term(value))).value
+
+
+def _may_be_shared(value: Value) -> bool:
+    """Not if it cannot change, or was made here and never read. It is one of two if it was bound under a condition."""
+    pending, seen = [value], set()
+    while pending:
+        one = pending.pop()
+        if one in seen or one.kind in ("constant", "tuple", "unbound"):
+            continue
+        if one.reads > 0 or one.kind not in (*LIGHT_OBJECTS, "operator", "carried"):
+            return True
+        seen.add(one)
+        pending += one.parts[1:] if is_operator(one, "if") else ()
+    return False
+
+
+def _class_around(frame: Frame) -> str:
+    while frame.outer and not frame.space:
+        frame = frame.outer
+    return frame.space.scope.name if frame.space else ""

@@ -18,6 +18,7 @@ from freezegate.languages.expansion.values import (
     is_as_written,
     is_operator,
     operator,
+    shapes_within,
     tuple_of,
 )
 
@@ -35,6 +36,9 @@ COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 }
 OPPOSITE = {"==": "!=", "is": "is not", "in": "not in", "<": ">=", ">": "<="}
 OPPOSITE |= {other: one for one, other in OPPOSITE.items()}
+ORDERINGS = ("<", "<=", ">", ">=")
+BY_NEGATION = object()  # held by the `a >= b` that stands for `not a < b`, which is also true of NaN and of most sets
+ANY_FAILURE = ("AssertionError", "Exception", "BaseException")
 UNKNOWN = object()
 TYPES: dict[str, Any] = {"list": list, "tuple": tuple, "set": set, "dict": dict, "str": str, "bytes": bytes, "int": int}
 
@@ -43,7 +47,7 @@ def literal(value: Value) -> Any:
     """The constant, or the container of constants, that a value is written as; else UNKNOWN."""
     if value.kind == "constant":
         return value.held
-    if value.kind not in CONTAINERS or (value.is_exposed and value.kind != "tuple"):
+    if value.kind not in CONTAINERS or value.label or (value.is_exposed and value.kind != "tuple"):
         return UNKNOWN
     items = [literal(part) for part in value.parts]
     if not any(item is UNKNOWN for item in items):
@@ -64,7 +68,7 @@ def truth(value: Value) -> bool | None:
     if value.kind == "constant":
         return bool(value.held)
     if is_as_written(value):
-        return bool(value.parts)
+        return bool(value.parts or value.label)  # a generator is true even if it is empty
     if is_operator(value, "not"):
         inner = truth(value.parts[0])
         return None if inner is None else not inner
@@ -99,7 +103,8 @@ def negated(value: Value) -> Value:
     if is_operator(value, "not"):
         return value.parts[0]
     if is_operator(value, *OPPOSITE):
-        return operator(OPPOSITE[value.label], *value.parts)
+        is_inexact = value.label in ORDERINGS and value.held is not BY_NEGATION
+        return Value("operator", OPPOSITE[value.label], value.parts, BY_NEGATION if is_inexact else None)
     if is_operator(value, "and", "or"):
         return operator("or" if value.label == "and" else "and", *map(negated, value.parts))
     return operator("not", value)
@@ -123,6 +128,8 @@ def operated(sign: str, parts: tuple[Value, ...]) -> Value:
         return _text(parts)
     if sign == "format":
         return _formatted(*parts)
+    if sign == "besides the failure" and not any(one.label in ANY_FAILURE for one in shapes_within(parts).values()):
+        return parts[0]
     joins_lists = sign == "+" and all(part.kind == "list" and not part.is_exposed for part in parts)
     if joins_lists and len(parts[0].parts) + len(parts[1].parts) <= limits.EXPANSION:
         return Value("list", None, parts[0].parts + parts[1].parts)
@@ -179,12 +186,15 @@ def indexed(owner: Value, key: Value) -> Value | None:
     return None
 
 
-def container(kind: str, found: list[tuple[Value, tuple[Value, ...]]]) -> Value:
+def container(kind: str, found: list[tuple[Value, tuple[Value, ...]]], label: str | None = None) -> Value:
     """Each item comes with the conditions under which it is there."""
     if kind == "dict" and not any(guards for _, guards in found):
-        by_key = {}  # of two equal keys, the later one has the value
-        for pair, _ in found:
-            key = pair.parts[0]
-            by_key[key.held if key.kind == "constant" else (key.shape,)] = pair
-        return Value(kind, None, tuple(by_key.values()))
-    return Value(kind, None, tuple(Value("each", None, (item, *guards)) if guards else item for item, guards in found))
+        by_key = {_as_a_key(pair.parts[0]): pair for pair, _ in found}  # of two equal keys, the later has the value
+        if len(by_key) == len(found) or not any(pair.parts[0].has_objects for pair, _ in found):
+            return Value(kind, None, tuple(by_key.values()))
+        found = [(pair, (pair,)) for pair, _ in found]  # two objects that are written alike may or may not be equal
+    return Value(kind, label, tuple(Value("each", None, (item, *guards)) if guards else item for item, guards in found))
+
+
+def _as_a_key(key: Value) -> object:
+    return key.held if key.kind == "constant" else (key.shape,)

@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Iterable
 
 from freezegate import limits
+from freezegate.hints import Any
 from freezegate.languages import model
 from freezegate.languages.expansion import folding
 from freezegate.languages.expansion.values import (
@@ -59,8 +60,10 @@ def _of_either(condition: Value, one: Value, other: Value) -> list[Item]:
 
 def _written_out(value: Value, around: int) -> Value:
     """A container of what the value gives a loop, if that is known; else the value itself."""
-    if isinstance(value.held, str) and 0 < len(value.held) <= limits.UNROLLED:
+    if value.kind == "constant" and isinstance(value.held, str) and 0 < len(value.held) <= limits.UNROLLED:
         return tuple_of(map(constant, value.held))
+    if value.kind == "set" and is_as_written(value):
+        return _as_a_set(value)
     if value.kind not in ("call", "pure") or any(part.kind in ("keyword", "spread") for part in value.parts):
         return value
     callee, *given = value.parts
@@ -91,7 +94,7 @@ def _of_a_function(name: str, given: list[Value], around: int) -> Value | None:
     if name in (model.VALUES, model.PAIRS):
         return _entries(folding.as_a_dict(given[0]), with_keys=name == model.PAIRS)
     if name in ("list", "tuple", "set", "sorted", "reversed") and len(given) == 1 and is_as_written(given[0]):
-        return given[0]
+        return _copied(name, tuple_of(item for item, _ in items(given[0])))
     if not all(map(is_a_sequence, given)):
         return None
     columns = [one.parts for one in given]
@@ -102,6 +105,32 @@ def _of_a_function(name: str, given: list[Value], around: int) -> Value | None:
     if name == "zip":
         return _table(zip(*columns, strict=False))
     return _table(_numbered(given[0])) if name == "enumerate" and len(given) == 1 else None
+
+
+def _copied(how: str, row: Value) -> Value | None:
+    if how == "reversed":
+        return tuple_of(reversed(row.parts))
+    if how == "sorted":
+        return _sorted(row.parts)
+    return _as_a_set(row) if how == "set" else row
+
+
+def _sorted(row: Iterable[Value]) -> Value | None:
+    with contextlib.suppress(TypeError):  # some are not known, or have no order
+        return tuple_of(sorted(row, key=_sort_key))
+    return None
+
+
+def _sort_key(value: Value) -> list[Any]:
+    """A row's first columns may be enough. What is not known has no order, and equals nothing."""
+    known = map(folding.literal, value.parts if value.kind == "tuple" else [value])
+    return [object() if one is folding.UNKNOWN else one for one in known]
+
+
+def _as_a_set(row: Value) -> Value:
+    """Each item once, and not in the order in which they are written."""
+    distinct = {one if one.has_objects else one.shape: one for one in row.parts}.values()
+    return _sorted(distinct) or Value("set", None, tuple(distinct))
 
 
 def _entries(table: Value, *, with_keys: bool) -> Value | None:

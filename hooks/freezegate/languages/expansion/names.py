@@ -7,8 +7,8 @@ from abc import ABC, abstractmethod
 from freezegate import limits
 from freezegate.errors import Invalid
 from freezegate.languages.expansion import folding
-from freezegate.languages.expansion.trace import CHECK, EFFECT, Step, Trace
-from freezegate.languages.expansion.values import TIMELESS, UNBOUND, Value, is_operator, operator
+from freezegate.languages.expansion.trace import CHECK, EFFECT, Mute, Step, Trace
+from freezegate.languages.expansion.values import TIMELESS, UNBOUND, Value, is_an_iterator, is_operator, operator
 from freezegate.languages.model import Language, Node, Part, Scope
 
 
@@ -23,6 +23,7 @@ class Space:
         self.scope = scope
         self.outer = outer
         self.bound: dict[int, dict[str, Value]] = {}  # by each part that was run
+        self.mutes: dict[int, tuple[Mute, ...]] = {}  # which fall on each case that uses the part
 
 
 class Loop:
@@ -119,8 +120,10 @@ class Names(ABC):
                 step.is_own = for_its_effect
                 if step.kind in (CHECK, EFFECT):
                     self.on_import.append(step)
-            outer.mutes += self.trace.mutes
+            space.mutes[id(part)] = self.trace.mutes
             self.trace = outer
+        if mutes := space.mutes.get(id(part)):
+            self.trace.mutes += tuple(mute for mute in mutes if mute not in self.trace.mutes)
         return space.bound[id(part)]
 
     def act(self, space: Space) -> None:
@@ -164,7 +167,7 @@ class Names(ABC):
         return Value("outside", " or ".join(outside)) if outside and not self.language.nature(name) else None
 
     def current(self, value: Value) -> Value:
-        """A variable that was bound under a condition, as it is where we stand."""
+        """A variable that was bound under a condition, as it is where we stand. An iterator may be used up."""
         while value.kind == "operator" and value.label == "if" and (guards := self.trace.all_guards()):
             holding = {guard.shape for guard in guards}
             condition, then, otherwise = value.parts
@@ -176,7 +179,8 @@ class Names(ABC):
                 break
         if value.kind == "carried":
             self.carried.add(value)
-        return value
+        value.reads += 1
+        return operator("what is left of", value) if value.reads > 1 and is_an_iterator(value) else value
 
     def guards_in(self, frame: Frame, depth: int) -> tuple[Value, ...]:
         """The guards past a depth, with those that a `break` or a `continue` in this call has left behind."""

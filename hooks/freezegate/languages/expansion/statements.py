@@ -24,11 +24,17 @@ from freezegate.languages.expansion.values import (
     is_a_sequence,
     operator,
     owner_of,
+    shapes_within,
     tuple_of,
 )
 from freezegate.languages.model import Language, Node
 
 NAMED = ("call", "enter", "caught", "index", "list", "dict")  # the values that are shown by their variable
+# The ends of the names of errors that fail no test.
+NO_FAILURES = (
+    *("SkipTest", "skip.Exception", "xfail.Exception", "exit.Exception"),
+    *("outcomes.Skipped", "runner.Skipped", "outcomes.XFailed", "outcomes.Exit"),
+)
 
 
 class Expansion(Expressions):
@@ -126,12 +132,23 @@ class Expansion(Expressions):
             self.check(condition)
 
     def check(self, condition: Value) -> None:
+        if not condition.has_objects and not self.trace.is_quoted:
+            condition = self._as_read(condition)
         for claim, guards in claims(condition):
             step = self.trace.record(CHECK, claim.subject, claim.relation, claim.expected)
             step.guards += guards
             made: Step | None = claim.subject.held if claim.subject.kind == "call" else None
             if made and claim.relation == "==" and self.language.nature(callee_of(claim.subject)) == model.ALTERS:
                 made.kind = CALL  # `a.add(b) == c` is asked for its result
+
+    def _as_read(self, value: Value) -> Value:
+        """`shop.RATE` is not what `rate = shop.RATE` was before a step. For objects, the comparison sees to that."""
+        if later := sum(step.kind in (CALL, EFFECT) and step.is_statement for step in self.trace.steps[value.time :]):
+            return operator("before steps:", value, constant(later))
+        if value.kind != "operator":
+            return value
+        self.spend()
+        return Value(value.kind, value.label, tuple(map(self._as_read, value.parts)), value.held)
 
     def _fail(self) -> None:
         """Failing when `a != b` checks that `a == b`."""
@@ -143,9 +160,12 @@ class Expansion(Expressions):
             step.guards = tuple(guard for guard in step.guards if guard is not last or step.value is FALSE)
 
     def _aside(self, work: Callable[[], object], frame: Frame) -> None:
-        """Code that runs only once the test is failing. Nothing of it matters, but that it might skip."""
+        """Code that runs only once the test is failing. Nothing of it matters, but that it might skip or patch."""
         steps, names = len(self.trace.steps), dict(frame.names)
         work()
+        for step in self.trace.steps[steps:]:
+            if self.language.nature(callee_of(step.value)) == model.PATCHES:
+                self.mute(*step.guards, step.value)
         self.trace.steps[steps:] = [step for step in self.trace.steps[steps:] if step.value.label == model.SKIP]
         frame.names.clear()
         frame.names.update(names)
@@ -162,6 +182,9 @@ class Expansion(Expressions):
     def _exit(self, node: Node, frame: Frame) -> bool:
         value = self.evaluate(node.parts[0], frame)
         trace = self.trace
+        if node.label == "raise" and _is_no_failure(self.term(value)):
+            self.skip()
+            return False
         if node.label == "raise":
             raised = trace.record(EFFECT if trace.is_quoted else READ, operator("raise", self.term(value)))
             raised.is_statement = True
@@ -262,7 +285,7 @@ class Expansion(Expressions):
             self._expect(manager, target, body, frame)
             return False
         trace, outer = self.trace, self.trace.contexts
-        entered = self.enter(manager)
+        entered = self.enter(manager, node.label)
         self.assign(target, entered.value, frame)
         left = self.execute(body, frame)
         trace.contexts = outer
@@ -270,16 +293,16 @@ class Expansion(Expressions):
             entered.until = len(trace.steps)
         return left
 
-    def enter(self, manager: Value) -> Step:
+    def enter(self, manager: Value, how: str | None = None) -> Step:
         if manager.kind == "call" and manager.held and manager.held.kind == EFFECT:
             manager.held.kind = CALL  # what `patch(...)` does ends with the block
-        step = self.trace.record(EFFECT, self.trace.stamp(Value("enter", None, (manager,))))
+        step = self.trace.record(EFFECT, self.trace.stamp(Value("enter", how, (manager,))))
         step.is_ambient = True
         self.trace.contexts += (step.value,)
         return step
 
     def _expect(self, manager: Value, target: Node, body: Node, frame: Frame) -> None:
-        """A block that must raise or warn. That checks its last statement, which an earlier one could satisfy."""
+        """A block that must raise or warn. That checks its last statement, which an earlier step could satisfy."""
         trace = self.trace
         if manager.held:
             manager.held.kind = READ
@@ -343,14 +366,18 @@ STATEMENTS: dict[str, Callable[[Expansion, Node, Frame], bool | None]] = {
 }
 
 
+def _is_no_failure(error: Value) -> bool:
+    """Whether it is, or is made from, one by which a test is skipped."""
+    return any(one.kind == "outside" and one.label.endswith(NO_FAILURES) for one in shapes_within([error]).values())
+
+
 def _tried(steps: list[Step]) -> list[Step]:
     """The steps of a block that could raise what it expects. The one that is meant to comes last."""
     statements = [step for step in steps if step.is_statement and step.kind != CHECK]
-    checks = [step for step in steps if step.kind == CHECK]
     if not statements:
-        return checks[:1] or steps[-1:]
-    last = statements.pop()
-    return [*statements, *(check for check in checks if check.time < last.time), last]
+        return [step for step in steps if step.kind == CHECK][:1] or steps[-1:]
+    last = statements[-1]
+    return [*(step for step in steps if step.time < last.time and (step.is_statement or step.kind != READ)), last]
 
 
 def _bound(node: Node, frame: Frame) -> Iterator[str]:

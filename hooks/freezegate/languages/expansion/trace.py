@@ -71,6 +71,12 @@ class Trace:
             value.time, value.contexts = len(self.steps), self.contexts
         return value
 
+    def date(self, variable: Value) -> Value:
+        """Note when a variable of outside code is read. Most such names are functions, so it seldom matters."""
+        if not self.is_quoted and not self.is_import:
+            variable.time = len(self.steps)
+        return variable
+
     def end_exits(self, of: object) -> None:
         if self.exits:
             self.exits = [(left, guard) for left, guard in self.exits if left is not of]

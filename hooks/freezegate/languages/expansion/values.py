@@ -11,6 +11,8 @@ CONTAINERS = frozenset({"list", "tuple", "set", "dict"})
 # Two of these can be written alike and still be different things. Of the lighter ones that matters only once altered.
 LIGHT_OBJECTS = frozenset({"list", "set", "dict", "pure"})
 OBJECTS = LIGHT_OBJECTS | {"call", "given", "item", "enter", "caught", "parameter", "carried"}
+GENERATOR = "generator"  # the label of a tuple that is one
+ITERATORS = frozenset({"zip", "enumerate", "reversed", "itertools.chain", "itertools.product"})
 
 
 class Value:
@@ -24,6 +26,7 @@ class Value:
         "moment",
         "name",
         "parts",
+        "reads",
         "shape",
         "time",
     )
@@ -34,6 +37,7 @@ class Value:
         self.parts = parts
         self.held = held  # a constant's value, a function's closure, a call's step
         self.name = ""  # the first variable that held it, to show it by
+        self.reads = 0  # how often a variable has given it
         self.time = TIMELESS  # how many steps came before it was read
         self.contexts: tuple[Value, ...] = ()  # the `with` blocks around that place
         self.is_exposed = False  # other code has had it, so a container may no longer hold what was written
@@ -99,6 +103,10 @@ def is_as_written(value: Value) -> bool:
 def is_a_sequence(value: Value) -> bool:
     """A list or a tuple whose items are all known."""
     return value.kind in ("list", "tuple") and is_as_written(value)
+
+
+def is_an_iterator(value: Value) -> bool:
+    return value.label == GENERATOR if value.kind == "tuple" else callee_of(value) in ITERATORS
 
 
 def within(roots: Iterable[Value]) -> set[Value]:

@@ -11,7 +11,7 @@ from freezegate.languages.python.source import Def
 
 CLAIMS = {
     **dict.fromkeys(("Equal", "Equals", "ListEqual", "DictEqual", "TupleEqual", "SetEqual"), "first == second"),
-    **dict.fromkeys(("MultiLineEqual", "SequenceEqual"), "first == second"),
+    **{"MultiLineEqual": "first == second", "SequenceEqual": "list(first) == list(second)"},
     **dict.fromkeys(("NotEqual", "NotEquals"), "first != second"),
     **{"Is": "first is second", "IsNot": "first is not second"},
     **{"In": "first in second", "NotIn": "first not in second"},
@@ -48,6 +48,11 @@ FUNCTIONS = {
     ),
     "self.assertWarnsRegex": "(error, match, *call, **named): return pytest.warns(error, *call, match=match, **named)",
     "contextlib.nullcontext": f"(enter_result=None): return {model.PLAIN_BLOCK}(enter_result)",
+    "__strict_zip__": """(*columns, strict):
+    first, *others = columns
+    for other in others:
+        if strict and len(first) != len(other): assert False
+    return zip(*columns)""",
     "typing.cast": "(kind, value): return value",
     "hypothesis.assume": f"(condition):\n    if not condition: {model.SKIP}()",
     "pytest.importorskip": f"""(modname, minversion=None, **how):
@@ -60,7 +65,7 @@ FUNCTIONS = {
     assert first == {model.NEAR}(second, 0, 0.5 * 10 ** -places if delta is None else delta)""",
     "math.isclose": f"(a, b, *, rel_tol=1e-9, abs_tol=0): return a == {model.NEAR}(b, rel_tol, abs_tol)",
     "unittest.skip": "(reason): return pytest.mark.skip",
-    "unittest.skipIf": "(condition, reason): return pytest.mark.skipif(condition)",
+    "unittest.skipIf": "(condition, reason): return pytest.mark.skipif(condition, is_evaluated=False)",
     "unittest.skipUnless": "(condition, reason): return pytest.mark.skipif(not condition)",
 }
 

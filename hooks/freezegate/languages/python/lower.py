@@ -14,9 +14,6 @@ from freezegate.languages.python.meaning import is_prose
 from freezegate.languages.python.module import Module, imported, place_of
 from freezegate.languages.python.source import Def
 
-FAILS = ("pytest.fail", "self.fail", "AssertionError")
-ANY_FAILURE = ("AssertionError", "Exception", "BaseException")
-
 
 class Lowering(ExpressionLowering):
     def __init__(self, module: Module | None, outlined: Callable[[ast.stmt], Node | None] | None = None) -> None:
@@ -32,7 +29,7 @@ class Lowering(ExpressionLowering):
 
     def code(self, node: Def | ast.Lambda, *, may_share: bool = True) -> Code:
         inner = Lowering(self.module)
-        inner._function = node
+        inner._function, inner.bound_outside = node, self.bound_outside | self.bound
         body = [ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body
         inner.shared = {name: holder for name, holder in self.shared.items() if holder.label != "globals"}
         cells = inner._share(body) if may_share else []
@@ -98,7 +95,7 @@ class Lowering(ExpressionLowering):
             case ast.If():
                 return self._if(node)
             case ast.For() | ast.AsyncFor():
-                head = (self.target(node.target), self.expression(node.iter))
+                head = (self.target(node.target), self.looped_over(node.iter, is_async=type(node) is ast.AsyncFor))
                 return Node("loop", None, (*head, self.block(node.body), self.block(node.orelse)))
             case ast.Return():
                 return Node("exit", "return", (self.expression(node.value),))
@@ -114,7 +111,7 @@ class Lowering(ExpressionLowering):
                 return EMPTY
             case ast.AugAssign():
                 sides = self.all([node.target, node.value])
-                return self._assign([node.target], operator(SIGNS[type(node.op)], *sides))
+                return self._assign([node.target], operator("in place", operator(SIGNS[type(node.op)], *sides)))
             case ast.AnnAssign():
                 bound = self._assign([node.target], self.expression(node.value)) if node.value else EMPTY
                 if self.in_a_class and isinstance(node.target, ast.Name):  # a dataclass reads it
@@ -146,10 +143,11 @@ class Lowering(ExpressionLowering):
         for item in reversed(node.items):
             manager, target = self.expression(item.context_expr), self.target(item.optional_vars)
             opens_a_file = isinstance(item.context_expr, ast.Call) and self.dotted(item.context_expr.func) == "open"
-            if opens_a_file and item.optional_vars:  # the block only closes it
-                inner = block(bind(target, manager), inner)
+            if opens_a_file and target.kind == "name" and not self.is_assigned("open"):  # the block only closes it
+                closed = call(model.PLAIN_BLOCK, operator("closed", target))  # which binds, but is no step
+                inner = block(bind(target, manager), inner, Node("context", None, (closed, target, EMPTY)))
             else:
-                inner = Node("context", None, (manager, target, inner))
+                inner = Node("context", "async" if type(node) is ast.AsyncWith else None, (manager, target, inner))
         return inner
 
     def _import(self, name: str, origin: str) -> Node:
@@ -190,15 +188,19 @@ class Lowering(ExpressionLowering):
         return Node("branch", None, (self.expression(test), self.block(node.body), self.block(node.orelse)))
 
     def _fails(self, node: ast.stmt) -> bool:
-        if isinstance(node, ast.Assert):
-            return isinstance(node.test, ast.Constant) and not node.test.value
-        return isinstance(node, ast.Raise | ast.Expr) and self.dotted(next(ast.iter_child_nodes(node), None)) in FAILS
+        match node:
+            case ast.Assert(ast.Constant(value)):
+                return not value
+            case ast.Raise(error, ast.Name() | ast.Constant() | None):
+                return self.dotted(error) == "AssertionError" and not self.is_assigned("AssertionError")
+            case ast.Expr(ast.Call() as failing):
+                name = self.dotted(failing)
+                return name == "self.fail" or (name == "pytest.fail" and not self.is_assigned("pytest"))
+        return False
 
     def _raise(self, node: ast.Raise) -> Node:
         if self._fails(node):
             return Node("check", None, (Node("constant", False), self.expression(node.exc)))
-        if self.dotted(node.exc).endswith(("SkipTest", "Skipped", "skip.Exception", "xfail.Exception")):
-            return do(call(model.SKIP))
         raised = self.expression(node.exc)
         if raised.kind == "call" and len(raised.parts) == 1:
             raised = raised.parts[0]
@@ -233,26 +235,25 @@ class Lowering(ExpressionLowering):
 
     def _expected_error(self, node: ast.Try) -> Node | None:
         """`try`, with a failure if nothing is raised, is `pytest.raises`."""
-        if len(node.handlers) != 1 or node.finalbody or not node.handlers[0].type:
+        handler = node.handlers[0] if len(node.handlers) == 1 else None
+        *body, failure = (*node.body, *node.orelse)
+        if not handler or not handler.type or node.finalbody or len(node.orelse) > 1:
             return None
-        handler = node.handlers[0]
-        catches_a_failure = any(repr(name) in ast.dump(node.handlers[0].type) for name in ANY_FAILURE)
-        if len(node.orelse) == 1 and self._fails(node.orelse[0]):
-            body = node.body
-        elif not node.orelse and self._fails(node.body[-1]) and not catches_a_failure:
-            body = node.body[:-1]
-        else:
+        if not self._fails(failure) or _may_leave(body):
             return None
-        caught = Node("name", "the error")
-        expected = Node("context", None, (call(model.RAISES, self.expression(handler.type)), caught, self.block(body)))
+        error, caught = self.expression(handler.type), Node("name", "the error")
+        if not node.orelse:
+            error = operator("besides the failure", error)
+        expected = Node("context", None, (call(model.RAISES, error), caught, self.block(body)))
+        if_none = Node("catch", False, (Node("constant", "no error"), NOTHING, self.block([failure])))
         named = self._bind(handler.name, Node("attribute", "value", (caught,))) if handler.name else EMPTY
-        return block(expected, named, self.block(handler.body))
+        return block(Node("handler", False, (expected, EMPTY, EMPTY, if_none)), named, self.block(handler.body))
 
     def _definition(self, node: Def | ast.ClassDef) -> Node:
         if isinstance(node, ast.ClassDef) and self._outlined and (record := self._record(node)):
             return self._bind(node.name, record)
         value = self._outlined(node) if self._outlined else None
-        decorators = [one for one in node.decorator_list if not is_see_through(self.dotted(one))]
+        decorators = [one for one in node.decorator_list if not _changes_nothing(self.dotted(one))]
         if isinstance(node, ast.ClassDef):
             bases = self.all([self._untyped(base) for base in node.bases if self.dotted(base) != "object"])
             bases += tuple(Node("keyword", one.arg, (self.expression(one.value),)) for one in node.keywords)
@@ -305,6 +306,11 @@ class Lowering(ExpressionLowering):
 def lazily(module: Module | None, node: Callable[[], Def], text: str) -> Callable[[], Code]:
     """A function's code, lowered once and only if it is asked for."""
     return cache(lambda: Lowering(module).code(node(), may_share="global " in text or "nonlocal " in text))
+
+
+def _changes_nothing(decorator: str) -> bool:
+    """Only the `fixture` of pytest or of a plugin is sure to be one."""
+    return is_see_through(decorator) and (decorator.startswith("pytest") or not decorator.endswith("fixture"))
 
 
 def _cell(name: str, parameters: set[str]) -> Node:

@@ -30,6 +30,7 @@ class ExpressionLowering(ABC):
     def __init__(self, module: Module | None) -> None:
         self.module = module
         self.bound: set[str] = set()
+        self.bound_outside: set[str] = set()  # by the functions around this one
         self.shared: dict[str, Node] = {}  # what holds each `global` and `nonlocal` name
         self.is_generator = False
 
@@ -127,9 +128,10 @@ class ExpressionLowering(ABC):
             return plain
         given = self._patch_by_name(node) if name in ("object", "setattr") else None
         given = given or [self.expression(node.func), *self.all(node.args)]
+        if given[0] == Node("name", "zip") and node.keywords and not self._is_rebound("zip"):
+            given[0] = Node("name", "__strict_zip__")
         for one in node.keywords:
-            if one.arg != "strict" or getattr(node.func, "id", "") != "zip":
-                given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
+            given.append(Node("keyword" if one.arg else "spread", one.arg or "**", (self.expression(one.value),)))
         return Node("call", None, tuple(given))
 
     def _respelled(self, name: str, node: ast.Call) -> Node | None:
@@ -144,7 +146,8 @@ class ExpressionLowering(ABC):
         if name == "vars":
             return Node("attribute", "__dict__", self.all(node.args)) if len(node.args) == 1 else None
         if name == "super":
-            return call(name) if [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"]) else None
+            is_of_itself = [getattr(one, "id", "") for one in node.args[1:]] in (["self"], ["cls"])
+            return call(name, Node("constant", ast.unparse(node.args[0]))) if is_of_itself else None
         return self._written_out(name, node) if name in CONTAINERS.values() else None
 
     def _patch_by_name(self, node: ast.Call) -> list[Node] | None:
@@ -153,7 +156,7 @@ class ExpressionLowering(ABC):
             case ast.Call(
                 ast.Attribute(tool, "object" | "setattr" as how), [ast.Name(name), ast.Constant(str(key)), *rest]
             ):
-                origin = self.module.imports.get(name, ".") if self.module and name not in self.bound else "."
+                origin = self.module.imports.get(name, ".") if self.module and not self.is_assigned(name) else "."
                 if not origin.startswith("."):
                     patch = self.expression(tool if how == "object" else node.func)
                     return [patch, Node("constant", f"{origin}.{key}"), *self.all(rest)]
@@ -172,9 +175,15 @@ class ExpressionLowering(ABC):
             return self._comprehension(node.args[0], name)
         return None
 
+    def is_assigned(self, name: str) -> bool:
+        """Whether it may stand for something else than a builtin, or than what the file imports."""
+        return name in self.bound or name in self.bound_outside or bool(self.module and name in self.module.top.names)
+
     def _is_rebound(self, builtin: str) -> bool:
-        module = self.module
-        return builtin in self.bound or bool(module and (builtin in module.top.names or builtin in module.imports))
+        return self.is_assigned(builtin) or bool(self.module and builtin in self.module.imports)
+
+    def looped_over(self, node: ast.expr, *, is_async: bool) -> Node:
+        return operator("async", self.expression(node)) if is_async else self.expression(node)
 
     def _comprehension(self, node: Comprehension, kind: str) -> Node:
         if kind in ("list", "set") and _only_copies(node) and not self._is_rebound(kind):
@@ -185,7 +194,8 @@ class ExpressionLowering(ABC):
         for clause in reversed(node.generators):
             for condition in reversed(clause.ifs):
                 inner = Node("branch", None, (self.expression(condition), inner, EMPTY))
-            inner = Node("loop", None, (self.target(clause.target), self.expression(clause.iter), inner, EMPTY))
+            over = self.looped_over(clause.iter, is_async=bool(clause.is_async))
+            inner = Node("loop", None, (self.target(clause.target), over, inner, EMPTY))
         self.bound = bound
         return Node("collect", kind, (inner,))
 

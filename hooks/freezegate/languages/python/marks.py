@@ -83,7 +83,8 @@ class Marks:
         elif name in ("skipif", "xfail"):
             besides = _of_an_xfail(named) if name == "xfail" else []
             for condition in placed or [named.get("condition", TRUE)]:
-                for either in folding.split(condition, "or"):
+                is_code = isinstance(condition.held, str) and "is_evaluated" not in named
+                for either in folding.split(operator("eval", condition) if is_code else condition, "or"):
                     self._mute_when(either, besides)
         elif name == "usefixtures" and all(isinstance(one.held, str) for one in placed):
             self.fixtures += (one.held for one in placed)
@@ -101,7 +102,7 @@ class Marks:
             self.labels.add(name)
 
     def _mute_when(self, condition: Value, besides: list[Value]) -> None:
-        known = None if isinstance(condition.held, str) else folding.truth(condition)  # a string is evaluated
+        known = folding.truth(condition)
         if known is not False:
             self.mutes.append((*(() if known else folding.split(condition)), *besides))
 

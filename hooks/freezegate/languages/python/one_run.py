@@ -23,6 +23,9 @@ CAPTURING = {"capsys", "capfd", "capsysbinary", "capfdbinary", "capteesys"}
 IDLE = {"tmp_path", "tmpdir", "tmp_path_factory", "tmpdir_factory", "caplog", "recwarn", "pytestconfig", *CAPTURING}
 WIDER_SCOPES = ("class", "module", "package", "session")
 TOOLS = {"monkeypatch", "mocker", "subtests"}  # and those that act on no object of their own
+# The names of set-up and teardown that only a TestCase has called, and those that depend on a version or on a base.
+OF_UNITTEST = {"setUp", "tearDown", "setUpClass", "tearDownClass", "setUpTestData"}
+UNSURE = {"setup", "teardown", "asyncSetUp", "asyncTearDown"}
 
 
 class Plan(NamedTuple):
@@ -30,6 +33,7 @@ class Plan(NamedTuple):
 
     test: Closure
     is_bound: bool
+    is_unittest: bool
     file: Space
     classes: list[Space]  # its class, then the bases
     marks: Marks
@@ -118,12 +122,20 @@ class OneRun:
         for name in names:
             if any(name in space.scope.parts_of for space in ([file] if file else self._plan.classes)):
                 found = self._expansion.member(file, name) if file else self._expansion.attribute(self._instance, name)
-                if found and found.kind == "closure" and not self._is_a_fixture(name):
-                    code = found.held.function.code()
-                    given = [self._expansion.given("node")] * (len(code.parameters) - len(found.held.bound))
-                    self._expansion.call(found, given, "await" if code.is_async else None)
-                elif found and found.kind != "closure":  # it is decorated
-                    self._expansion.call(found, [self._instance])
+                if found and not self._is_a_fixture(name):
+                    self._call_for_the_runner(name, found)
+
+    def _call_for_the_runner(self, name: str, function: Value) -> None:
+        expansion = self._expansion
+        code = function.held.function.code() if function.kind == "closure" else None  # else it is decorated
+        is_async = bool(code and code.is_async)
+        if is_async or name in UNSURE or (name in OF_UNITTEST and not self._plan.is_unittest):
+            expansion.mute(constant(f"its runner passes over {name}"))
+        if code:
+            given = [expansion.given("node")] * (len(code.parameters) - len(function.held.bound))
+            expansion.call(function, given, "await" if is_async else None)
+        else:
+            expansion.call(function, [self._instance])
 
     def _is_a_fixture(self, name: str) -> bool:
         return any(one.function.name == name for one in self._plan.fixtures.get(name, ()))

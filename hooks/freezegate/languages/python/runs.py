@@ -51,13 +51,19 @@ class Expanded:
         own = [reader.space(expansion, one) for one in lineage[-1] if isinstance(one, Scope)] if is_method else []
         definitions: list[Function | Scope] = [*test.scopes, test.function]
         guards = [self._value(one, where) for where in definitions for one in where.guards]
-        top = reader.space(expansion, test.module.top)
-        readers = fixtures.marker_readers(test.module.path)
-        available, is_a_command = (
-            fixtures.for_test(test),
-            partial(_is_a_command, reader.modules, test.module.path),
+        self._plan = Plan(
+            test=closure,
+            is_bound=is_bound,
+            is_unittest=test.is_unittest,
+            file=reader.space(expansion, test.module.top),
+            classes=own,
+            marks=given,
+            guards=tuple(guards),
+            fixtures=fixtures.for_test(test),
+            order=[],
+            marker_readers=fixtures.marker_readers(test.module.path),
+            is_a_command=partial(_is_a_command, reader.modules, test.module.path),
         )
-        self._plan = Plan(closure, is_bound, top, own, given, tuple(guards), available, [], readers, is_a_command)
         given.mutes += expansion.trace.mutes
         self._order_fixtures()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-Piece = str | tuple[ast.expr, str]  # plain text, or a value and how it is written: "s:", "r:" or "s:>8"
+Piece = str | tuple[ast.expr, str]  # plain text, or a value and how it is written: "s:", "r:" or ":>8"
 PERCENT = r"(?s)(%.?)"  # %s
 
 
@@ -35,6 +35,11 @@ def _text(node: ast.expr) -> str:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
+def _how(conversion: str | None, form: str) -> str:
+    """`{a}` is `{a!s}`, but `{a:.2}` rounds what `{a!s:.2}` cuts."""
+    return f"{conversion or ('' if form else 's')}:{form}"
+
+
 def _of_f_string(node: ast.JoinedStr) -> list[Piece]:
     found: list[Piece] = []
     for part in node.values:
@@ -43,7 +48,7 @@ def _of_f_string(node: ast.JoinedStr) -> list[Piece]:
             continue
         inner = _of_f_string(part.format_spec) if isinstance(part.format_spec, ast.JoinedStr) else []
         form = "".join(one if isinstance(one, str) else "{}" for one in inner)
-        found.append((part.value, f"{chr(part.conversion) if part.conversion > 0 else 's'}:{form}"))
+        found.append((part.value, _how(chr(part.conversion) if part.conversion > 0 else None, form)))
         found += ((one[0], "width") for one in inner if not isinstance(one, str))
     return found
 
@@ -78,5 +83,5 @@ def _of_format(template: str, call: ast.Call) -> list[Piece] | None:
             if name not in given or isinstance(given[name], ast.Starred) or "{" in (form or ""):
                 return None
             used.add(name)
-            found.append((given[name], f"{conversion or 's'}:{form}"))
+            found.append((given[name], _how(conversion, form or "")))
     return found if len(used) == len(given) else None
