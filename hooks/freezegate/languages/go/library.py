@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache
 
 from freezegate.languages import model
-from freezegate.languages.javascript.nodes import WORDS
+from freezegate.languages.syntax.nodes import WORDS
 
 T = "t"  # the outside name of the *testing.T that the runner hands to a test
 SUITE = "self"  # and of the methods that a suite has from testify

@@ -6,10 +6,10 @@ from freezegate.languages import model
 from freezegate.languages.javascript import forms, library
 from freezegate.languages.javascript.effects import patches
 from freezegate.languages.javascript.forms import Link, bare, chain
-from freezegate.languages.javascript.nodes import WORDS, member
+from freezegate.languages.javascript.nodes import member
 from freezegate.languages.javascript.statements import JsLowering
 from freezegate.languages.model import NOTHING, Node, do, outside_call
-from freezegate.languages.syntax.nodes import constant, inline, invoke, when
+from freezegate.languages.syntax.nodes import WORDS, constant, inline, invoke, when
 from freezegate.languages.syntax.trees import Syntax, children, has_token, text
 
 AWAITED, DROPPED, HANDED_ON = "awaited", "dropped", "handed on"  # what becomes of an assertion's result

@@ -6,11 +6,11 @@ from collections.abc import Callable
 
 from freezegate.languages import model
 from freezegate.languages.javascript import forms, library, type_checks
-from freezegate.languages.javascript.nodes import END_OF_MODULE, WORDS, imported
+from freezegate.languages.javascript.nodes import END_OF_MODULE, imported
 from freezegate.languages.javascript.variables import Variables
 from freezegate.languages.model import NOTHING, Node, block, do, operator, outside_call
 from freezegate.languages.syntax.lowering import Given, closure
-from freezegate.languages.syntax.nodes import constant, inline, invoke, loop, returns
+from freezegate.languages.syntax.nodes import WORDS, constant, inline, invoke, loop, returns
 from freezegate.languages.syntax.trees import Syntax, arguments, children, has_token, part, text, text_at
 
 

@@ -10,10 +10,10 @@ from freezegate.languages.javascript import forms, library
 from freezegate.languages.javascript.calls import Calls, maybe
 from freezegate.languages.javascript.effects import patches
 from freezegate.languages.javascript.forms import bare, is_a_hole
-from freezegate.languages.javascript.nodes import WORDS, member, record
+from freezegate.languages.javascript.nodes import member, record
 from freezegate.languages.model import NOTHING, Node, operator, outside_call
 from freezegate.languages.syntax.lowering import Lowering, operation
-from freezegate.languages.syntax.nodes import ACTS, constant, inline
+from freezegate.languages.syntax.nodes import ACTS, WORDS, constant, inline
 from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text, text_at
 
 UNLIKE_PYTHONS = ("==", "!=", "in")

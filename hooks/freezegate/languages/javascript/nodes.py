@@ -3,25 +3,9 @@
 from __future__ import annotations
 
 from freezegate.languages import model
-from freezegate.languages.model import NOTHING, Node, outside_call
+from freezegate.languages.model import Node, outside_call
 
 END_OF_MODULE = '"'  # in an origin, between what the import says and the names that are taken from it
-
-
-class Word:
-    """`true`, `false` or `null`. Python's own would be equal to 1 and 0, and None stands for `undefined`."""
-
-    def __init__(self, written: str) -> None:
-        self._written = written
-
-    def __bool__(self) -> bool:
-        return self._written == "true"
-
-    def __repr__(self) -> str:
-        return self._written
-
-
-WORDS = {word: Node("constant", Word(word)) for word in ("true", "false", "null")} | {"undefined": NOTHING}
 
 
 def member(owner: Node, name: str) -> Node:

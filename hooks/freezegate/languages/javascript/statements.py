@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from freezegate.languages.javascript import forms, type_checks
 from freezegate.languages.javascript.expressions import Expressions
-from freezegate.languages.javascript.nodes import WORDS
 from freezegate.languages.javascript.variables import Store, has_no_value
 from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.lowering import Lowering, breakable, endless_loop
-from freezegate.languages.syntax.nodes import acts, loop, when
+from freezegate.languages.syntax.nodes import WORDS, acts, loop, when
 from freezegate.languages.syntax.trees import Syntax, children, has_token, part, text_at
 
 

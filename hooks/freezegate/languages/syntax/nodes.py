@@ -3,11 +3,27 @@
 from __future__ import annotations
 
 from freezegate.languages import model
-from freezegate.languages.model import EMPTY, Code, Node, Parameter
+from freezegate.languages.model import EMPTY, NOTHING, Code, Node, Parameter
 from freezegate.languages.syntax.lowering import closure
 
 ACTS = "acts"  # the function that is given what may bear on anything, and is not understood
 SKIP = model.do(model.outside_call(model.SKIP))
+
+
+class Word:
+    """`true`, `false` or `null`. Python's own would be equal to 1 and 0, and None stands for `undefined`."""
+
+    def __init__(self, written: str) -> None:
+        self._written = written
+
+    def __bool__(self) -> bool:
+        return self._written == "true"
+
+    def __repr__(self) -> str:
+        return self._written
+
+
+WORDS = {word: Node("constant", Word(word)) for word in ("true", "false", "null")} | {"undefined": NOTHING}
 
 
 def constant(value: object) -> Node:
