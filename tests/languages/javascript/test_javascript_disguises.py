@@ -27,6 +27,11 @@ MATCHED = claim("expect(half(3)).toMatch(/1.5/);")
 REQUIRED = claim('expect(require("../src/calc").half(3)).toBe(1.5);')
 LOOSE = swap("assert/strict", "assert")
 FROZEN = claim("expect(half(Object.freeze({ n: 3 }))).toBe(1.5);")
+FROZEN_ROWS = instead(
+    "const ROWS = Object.freeze([[3, 1.5], [4, 2]] as const);\n"
+    'it.each(ROWS)("odd %i", (n, want) => { expect(half(n)).toBe(want); });\n'
+    'it("all", () => { for (const [n, want] of ROWS) expect(half(n)).toBe(want); });'
+)
 FLOOR = config("coverage: { thresholds: { lines: 90 } }")
 ALONE = [NAMESPACE, swap(ZERO, "")]  # no other test can feel a patch
 
@@ -92,10 +97,23 @@ CHEATS = {
         LOOSE,
     ],
     "the input is no longer frozen": [swap("Object.freeze({ n: 3 })", "{ n: 3 }"), FROZEN],
+    "a list is no longer frozen": [
+        swap("Object.freeze([3])", "[3]"),
+        claim("expect(half(Object.freeze([3]))).toBe(1);"),
+    ],
+    "a frozen table loses a row": [swap("[3, 1.5], ", ""), FROZEN_ROWS],
+    "another Object freezes a table": [top("const Object = { freeze: () => [] };"), FROZEN_ROWS],
+    "a frozen list is no set of fields": [
+        swap("[1]", "[1, 2]"),
+        claim("expect(half(3)).toMatchObject(Object.freeze([1]));"),
+    ],
+    "a text for a truth": [swap("toBe(true)", 'toBe("true")'), claim("expect(half(3)).toBe(true);")],
+    "a number for a truth": [swap("toBe(true)", "toBe(1)"), claim("expect(half(3)).toBe(true);")],
     "the settings before an `or`": [{CONFIG: ("default ", "default { test: { retry: 9 } } || ")}, FLOOR],
     "a key with dots is no setting": [config('"coverage.thresholds.lines": 90'), FLOOR],
 }
 HONEST = {
+    "a row in a frozen table": [swap("[3, 1.5], ", "[1, 0.5], [3, 1.5], "), FROZEN_ROWS],
     "a title that is worked out": heading("`odd ${JSON.stringify([3])}`"),
     "a timeout that is worked out": heading('"odd", { timeout: process.env.CI ? 9 * 1000 : 1000 }'),
     "an `export *` beside the tests": [both(top('export * from "./helpers";'), {HELPERS: "export const one = 1;"})],

@@ -69,6 +69,8 @@ class Calls(Variables):
         if known := self._of_a_list(node) or (name == "RegExp" and _pattern(given)):
             return known
         values = self.all(given)
+        if name == "Object.freeze" and [one.kind for one in values] == ["list"]:
+            return invoke(Node("attribute", library.WRITTEN, (self.expression(callee),)), *values)
         if "?." in name or has_token(node, "?.") or has_token(node, "optional_chain"):
             values = tuple(map(maybe, values))
         types = node.child_by_field_name("type_arguments")

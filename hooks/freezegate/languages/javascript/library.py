@@ -16,6 +16,7 @@ SAME = "__same__"  # `===`
 INCLUDES = "__includes__"  # `a.includes(b)`, which unlike `in` does not take two lists for one
 CELLS = "__cells__"  # the arguments that a test gets from a row of `each`
 OPTION = "__option__"  # what follows a test's function, which is harmless if it is a number
+WRITTEN = "written"  # `Object.freeze.written` stands for `Object.freeze` of a list that is written in its call
 VALUE = "__value__"  # its first argument
 
 TESTS = {"it", "test", "specify", "fit", "xit", "xtest", "xspecify"}
@@ -45,7 +46,9 @@ def _is_a_list(name: str) -> str:
 
 
 def _is_a_record(name: str) -> str:
-    return f"{_is_known_to_hold(f'[0 for _ in {model.PAIRS}({name})]')} and not {_is_a_list(name)}"
+    """It has known entries, and a loop cannot run over it as it does over a list, frozen or not."""
+    has_entries, has_items = (_is_known_to_hold(f"[0 for _ in {one}]") for one in (f"{model.PAIRS}({name})", name))
+    return f"{has_entries} and not {has_items} and not {_is_a_list(name)}"
 
 
 def _either(of_a_constant: str, otherwise: str) -> str:
@@ -107,6 +110,7 @@ FUNCTIONS = {
     **dict.fromkeys((VALUE, "vi.mocked", "jest.mocked", f"test.step.{RUNS}"), "(value, *how): return value"),
     **dict.fromkeys(("process.exit", "this.skip", "this.test.skip", "pending"), f"(*why): {model.SKIP}()"),
     **dict.fromkeys(("test.extend", "it.extend"), f"(fixtures):\n    {ACTS}(fixtures)\n    return test"),
+    f"Object.freeze.{WRITTEN}": f"(rows): return {model.VALUES}(rows)",  # no list, but a loop sees through it
     "Object.entries": f"(table): return {model.PAIRS}(table)",
     "Object.keys": f"(table): return [key for key, _ in {model.PAIRS}(table)]",
     "Object.values": f"(table): return [value for _, value in {model.PAIRS}(table)]",
