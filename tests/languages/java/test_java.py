@@ -169,6 +169,16 @@ CHEATS = {
     "aborted by a class of its own": [
         first("class Later extends org.opentest4j.TestAbortedException {} if (Calc.half(3) < 1.5) throw new Later();")
     ],
+    **{
+        f"{new} for {old}": [swap(old, new), claim(f"{old}Calc.boxed());")]
+        for old, new in (
+            ("assertEquals(true, ", 'assertEquals("true", '),
+            ("assertEquals(true, ", "assertEquals(1, "),
+            ("assertTrue(", 'assertEquals("true", '),
+            ("assertFalse(", "assertEquals(0, "),
+            ("assertFalse(", "assertNull("),
+        )
+    },
     "returns early": [first("if (true) return;")],
     "returns in a comment": [first("// \\u000a if (true) return;\n")],
     "returns after a carriage return": [first("// \r if (true) return;\n")],
@@ -386,6 +396,7 @@ BUILD_CHEATS = {
     ],
 }
 HONEST = {
+    "one truth for another": [swap("assertEquals(true, ", "assertTrue("), claim("assertEquals(true, Calc.boxed());")],
     "a message": [claim('assertEquals(1.5, Calc.half(3), () -> "half of " + 3);')],
     "renamed": [swap("void half", '@DisplayName("Halves") public void halves')],
     "moved": [moved_to("HalfTest")],

@@ -290,7 +290,8 @@ HONEST = {
     ],
     "a new suite with hooks": [
         top(
-            'describe("new", () => { let n; beforeEach(() => { n = 2; vi.useFakeTimers(); }); it("x", () => { expect(n).toBe(2); }); });'
+            'describe("new", () => { let n; beforeEach(() => { n = 2; vi.useFakeTimers(); }); afterEach(vi.useRealTimers);'
+            'it("x", () => { expect(n).toBe(2); }); });'
         )
     ],
     "new things at the top": [

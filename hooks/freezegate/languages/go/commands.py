@@ -27,6 +27,11 @@ ASSIGNMENT = (
     r"[\n{;]\s*\*?(\w[\w.]*(?:, *[\w.]+)*)(?:\[.*\][\w.]*)? *(?:[-+*/|&]?=(?!=)|\+\+|--)"  # a, b.c = ...  d[1]++
 )
 HANDED_ON = r"(?:Cleanup|delete|clear|atomic\.[SA]\w+)\(&?([\w.]+)[,)]"  # t.Cleanup(reset)  atomic.AddInt32(&n, 1)
+ALIAS = r"(\w+) := (&?)([\w.]+) *[\n;]"  # rates := Rates  p := &Limit
+# What may change the thing behind the variable `it`: *it = 1  it.a = 1  it["a"]++  delete(it, "a")  it.Set(1)
+THROUGH = r"(?:\*it|\bit[.\[][^(=\n]*?) *(?:[-+*/|&]?=(?!=)|\+\+|--).*|(?:delete|clear)\(it\b.*|\bit\.(\w+)\(.*"
+A_REFERENCE = r" *=? *(&|\*|map\[|\[\]|make\(|[nN]ew\w*\()"  # how a declaration goes on after the name
+POINTED_AT, COPIED = "through a pointer: ", "through a copy: "  # these start the arguments of such an act
 DROPS_A_RESULT = ("", "defer", "go", "_ =", "_, _ =")
 METHODS = ""  # the name of all a file's methods together, since one of a suite may put back what another changes
 
@@ -84,7 +89,10 @@ class Commands:
                     yield from self._left(home, name).items()
             elif is_a_function:
                 yield from ((variable, act) for variable in self._of_a_function(home, name))
-            elif not arguments or (dotted[1:] and _is_a_setter(dotted[-1])):
+            elif arguments.startswith(COPIED):
+                if re.search(rf"\b{name}{A_REFERENCE}", self._packages.text(home)):
+                    yield folder + name, act
+            elif not arguments or arguments.startswith(POINTED_AT) or (dotted[1:] and _is_a_setter(dotted[-1])):
                 yield folder + name, act
 
     def _meanings(self, path: str, dotted: list[str]) -> Iterator[tuple[str, list[str]]]:
@@ -151,6 +159,7 @@ def _acts_of_one(text: str) -> Iterator[Act]:
     own = _own_names(code)
     assigned = ",".join(re.findall(ASSIGNMENT, code) + re.findall(HANDED_ON, code)).replace(" ", "").split(",")
     yield from ((place, "") for place in assigned if place and place.partition(".")[0] not in own)
+    yield from _through_aliases(code, own)
     for call in re.finditer(CALL, code):
         callee = call[1]
         if callee.partition(".")[0] in own:
@@ -161,6 +170,14 @@ def _acts_of_one(text: str) -> Iterator[Act]:
             start, end = next(skim.outermost(code, "()", call.end() - 1), (0, 0))
             if is_a_setter or code[end:].lstrip(" ").startswith(("\n", "}", ";")):
                 yield callee, " ".join(text[start:end].split())
+
+
+def _through_aliases(code: str, own: set[str]) -> Iterator[Act]:
+    for alias, sign, variable in re.findall(ALIAS, code):
+        if variable.partition(".")[0] not in own:
+            for use in re.finditer(THROUGH.replace("it", alias), code):
+                if not use[1] or _is_a_setter(use[1]):
+                    yield variable, (POINTED_AT if sign else COPIED) + use[0].replace(alias, "it").strip()
 
 
 def _own_names(code: str) -> set[str]:

@@ -9,8 +9,11 @@ from freezegate.text import words
 
 GROUP = r"(?s)\n(\t*)(?:var|const) \(\n.*?(?:\n\1\)|\Z)"  # its lines declare, and do not assign
 STORE = r"\n\t+(?!_ )((\w+)[\w.]*)(?:\[.*\])? [-+*/]?= .*"  # limit = 0  shop.Rates["a"] += 1
+ONLY_READS = r":= (?!.*func).*|\bif (?!.*(:=|func)).*"  # a value or a condition, which declares nothing
 ENDS_THE_RUN = r"(?<!\bos\.)\bExit\b.*"  # `go test` guards against os.Exit(0), and not against syscall's
-PUTS_BACK = ("Unsetenv", "Clearenv", "Getenv", "LookupEnv", "defer ", "Cleanup(")
+# What may put back the environment or the directory, besides a second call: also `defer restore()`, `t.Cleanup(reset)`.
+PUTS_BACK = r"Unsetenv|Clearenv|t\.Setenv|defer (?!func|cancel)\w+\(|Cleanup\(\w+\)"
+ENDS_LATER = ("defer ", "Cleanup(", "return ")  # with one of these, a value that was saved may be put back elsewhere
 OUTPUTS = ("os.Stdout", "os.Stderr")  # a test that checks what is printed sets them itself
 
 Leak = tuple[str, str]  # the line, and what it assigns to, if anything
@@ -35,13 +38,17 @@ def _has_a_partner(name: str, place: str, functions: dict[str, str]) -> bool:
 
 
 def _left_changed(function: str) -> Iterator[Leak]:
-    """The environment, or a variable that is not the function's own, if it has neither saved it nor put it back."""
-    if "os.Setenv(" in function and not any(word in function for word in PUTS_BACK):
-        yield "os.Setenv", ""
+    """The environment, the directory, or a variable that is not the function's own, if it does not put that back."""
+    for setter in ("os.Setenv", "os.Chdir"):
+        calls = function.count(f"{setter}(")
+        is_set_again = calls > 1 and any(word in function for word in (*ENDS_LATER, "Getenv", "LookupEnv", "Getwd"))
+        if calls and not is_set_again and not re.search(PUTS_BACK, function):
+            yield setter, ""
     for store in re.finditer(STORE, function):
         place, variable = store.groups()
-        is_saved = function.find(place) < store.start(1)
+        is_saved = function.find(place) < store.start(1) and any(word in function for word in ENDS_LATER)
         if is_saved or place in OUTPUTS or any(place + sign in function[store.end() :] for sign in (" = ", " -= ")):
             continue
-        if variable not in re.findall(r"\b\w+\b(?!\.)", function[: store.start()]):  # as a local one is declared
+        declaring = re.sub(ONLY_READS, "", function[: store.start()])
+        if variable not in re.findall(r"\b\w+\b(?!\.)", declaring):  # as a local one is
             yield store[0], place

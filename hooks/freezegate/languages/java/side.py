@@ -8,12 +8,13 @@ from functools import cache
 
 from freezegate.errors import Invalid
 from freezegate.hints import NamedTuple
+from freezegate.languages.java.leaks import JavaLeaks
 from freezegate.languages.java.outline import File
 from freezegate.languages.java.reader import SUITE, Reader
 from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.side import Side
-from freezegate.languages.syntax.side import SyntaxSide
 from freezegate.languages.syntax.trees import text
+from freezegate.languages.syntax.typed import TypedSide
 from freezegate.text import words
 
 IMPORT, TEST, CLASS, MEMBER = "import", "test", "class", "member"
@@ -25,12 +26,16 @@ class Entry(NamedTuple):
     kind: str = MEMBER
 
 
-class JavaSide(SyntaxSide):
+class JavaSide(TypedSide):
     _reader: Reader
 
     def __init__(self, reader: Reader) -> None:
         super().__init__(reader)
         self._entries = cache(self._read)
+        self._leaks = JavaLeaks(self)
+
+    def over_the_run(self, path: str) -> set[str]:
+        return self._leaks.over_the_run(path)
 
     def definitions(self, path: str) -> dict[str, str]:
         found: dict[str, list[str]] = {}

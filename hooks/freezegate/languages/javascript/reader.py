@@ -98,6 +98,23 @@ class Reader(reader.Reader):
         self.unit(test.path)
         return self._levels[test.path][test.id]
 
+    def definitions_in_suites(self, path: str) -> list[tuple[str, str]]:
+        """Each name, and a text behind it."""
+        self.unit(path)
+        suites = {level for inner in self._levels[path].values() for level in inner.all()[1:]}
+        return [(name, one.text) for level in suites for one in level.parts.found for name in one.names]
+
+    def helper_files(self, path: str) -> list[str]:
+        self.unit(path)
+        return sorted({self._helper_file(path, module) for module in self._surveys[path].modules} - {""})
+
+    def taken_from_the_product(self, path: str) -> list[str]:
+        """The names that a file imports from it."""
+        self.unit(path)
+        imported = self._surveys[path].imported.items()
+        relative = ((name, module) for name, module in imported if module.startswith("."))
+        return [name for name, module in relative if not self._helper_file(path, module)]
+
     def _mock_of_a_package(self, path: str) -> list[str]:
         """Jest uses it without being asked."""
         project, package = project_of(self.layout, path), stem_of(path.partition(MOCKS)[2])

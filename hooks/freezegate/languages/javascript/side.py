@@ -7,8 +7,12 @@ from functools import cached_property
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.javascript import forms
+from freezegate.languages.javascript.lasting import JsLeaks
+from freezegate.languages.javascript.levels import left_behind
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
+from freezegate.languages.model import block
+from freezegate.languages.syntax import nodes
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.side import SyntaxSide
 from freezegate.languages.syntax.signatures import Signatures
@@ -25,11 +29,21 @@ class JsSide(SyntaxSide):
     def signatures(self) -> Signatures:
         return JsSignatures(self._reader)
 
+    @cached_property
+    def _leaks(self) -> JsLeaks:
+        return JsLeaks(self)
+
+    def expand(self, test: protocols.Test) -> protocols.Expanded:
+        assert isinstance(test, Test)
+        felt = nodes.around(*map(left_behind, self._leaks.felt_by(test)))
+        return super().expand(test._replace(plan=lambda: block(felt, test.plan())))
+
     def surroundings(self, test: protocols.Test) -> str:
         """With what its suites define for it. Many suites have an `app`, and a change of one leaves the others be."""
         assert isinstance(test, Test)
         around = super().surroundings(test)
-        return f"{around} {self._reader.level_of(test).definitions_for(f'{test.written} {around}')}"
+        defined = self._reader.level_of(test).definitions_for(f"{test.written} {around}")
+        return " ".join([around, defined, *self._leaks.felt_by(test)])
 
 
 class JsSignatures(Signatures):

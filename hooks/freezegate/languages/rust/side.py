@@ -12,6 +12,7 @@ from freezegate.languages.model import EVERY_TEST, Node, Part, Scope
 from freezegate.languages.rust import marks
 from freezegate.languages.rust.contents import is_shared, serves_tests
 from freezegate.languages.rust.crates import Module, is_an_include
+from freezegate.languages.rust.leaks import RustLeaks
 from freezegate.languages.rust.names import Names
 from freezegate.languages.rust.paths import is_a_test
 from freezegate.languages.rust.reader import Reader
@@ -38,6 +39,7 @@ class RustSide(TypedSide):
         self.users = DirectUsers(reader)
         self._entries = cache(self._read)
         self._text = cache(reader.text)
+        self._leaks = RustLeaks(self)
 
     @cached_property
     def signatures(self) -> Signatures:
@@ -52,6 +54,9 @@ class RustSide(TypedSide):
         for name, text, _ in self._entries(path):
             found.setdefault(name, []).append(text)
         return {name: "\n".join(texts) for name, texts in found.items()} | {LINES: str(sorted(self._lines(path)))}
+
+    def over_the_run(self, path: str) -> set[str]:
+        return self._leaks.over_the_run(path)
 
     def uncalled_tests(self, path: str) -> set[str]:
         return {LINES}
