@@ -7,7 +7,8 @@ import re
 from freezegate.languages.java.library import COMMON, JUNIT_4, JUNIT_5, SHARED
 from freezegate.languages.java.outline import METHOD, Class
 from freezegate.languages.java.reader import Reader
-from freezegate.languages.syntax.leaks import Leaks, Patch
+from freezegate.languages.syntax.leaks import Leaks
+from freezegate.languages.syntax.sharing import Patch
 from freezegate.languages.syntax.trees import text
 
 PROPERTY = Patch("the system property {}", ("setProperties", "getProperties", "RestoreSystemProperties"))

@@ -6,8 +6,9 @@ import re
 
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
-from freezegate.languages.syntax.leaks import ITS_ARGUMENTS, ITS_RECEIVER, Leaks, Patch, overlap
+from freezegate.languages.syntax.leaks import Leaks
 from freezegate.languages.syntax.reader import Test
+from freezegate.languages.syntax.sharing import ITS_ARGUMENTS, ITS_RECEIVER, Patch, overlap
 from freezegate.text import words
 
 RESTORING = (

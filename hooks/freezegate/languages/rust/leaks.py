@@ -8,8 +8,9 @@ from contextlib import suppress
 from freezegate.errors import Invalid
 from freezegate.languages.rust.crates import Module
 from freezegate.languages.rust.reader import Reader
-from freezegate.languages.syntax.leaks import Leaks, Patch
+from freezegate.languages.syntax.leaks import Leaks
 from freezegate.languages.syntax.reader import Test
+from freezegate.languages.syntax.sharing import Patch
 from freezegate.text import words
 
 

@@ -11,8 +11,8 @@ from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.trace import CALL, CHECK, EFFECT, Step
 from freezegate.languages.expansion.values import TIMELESS, Value, callee_of, is_operator, shapes_within, within
 from freezegate.languages.syntax.expanded import Expanded
-from freezegate.languages.syntax.leaks import A_KEY, ITS_ARGUMENTS, ITS_RECEIVER, Leaks, Patch, Trail, overlap
 from freezegate.languages.syntax.reader import Test
+from freezegate.languages.syntax.sharing import A_KEY, ITS_ARGUMENTS, ITS_RECEIVER, Patch, Sharing, Trail, overlap
 
 UNDOES = r"(clear|reset|restore|remove|delete|pop|unset|unregister|take)(?![a-z])"  # how a function's name starts
 LEAVES_NOTHING = ("register", "setAccessible", "mock")  # likewise. The mocks that do are among a language's patches
@@ -26,14 +26,14 @@ class Change(NamedTuple):
     undone_by: tuple[str, ...] = ()
 
 
-def trail_of(test: Test, leaks: Leaks) -> Trail:
+def trail_of(test: Test, sharing: Sharing) -> Trail:
     trail = Trail(test.line, set(), set())
     try:
-        expanded = Expanded(test, leaks.side.reader)
+        expanded = Expanded(test, sharing.side.reader)
         runs = expanded.runs()
-        undoers = leaks.undoers(test, [text for _, text in expanded.read])
+        undoers = sharing.undoers(test, [text for _, text in expanded.read])
         for run in runs if undoers is not None else ():
-            Lasting(leaks, run.steps).add_to(trail, undoers or set())
+            Lasting(sharing, run.steps).add_to(trail, undoers or set())
     except (Invalid, RecursionError):
         trail.left.add("whatever code that cannot be written out changes")
     return trail
@@ -42,8 +42,8 @@ def trail_of(test: Test, leaks: Leaks) -> Trail:
 class Lasting:
     """One run. A second change of a place is taken to put back the first."""
 
-    def __init__(self, leaks: Leaks, steps: list[Step]) -> None:
-        self._leaks = leaks
+    def __init__(self, sharing: Sharing, steps: list[Step]) -> None:
+        self._sharing = sharing
         self._steps = [step for step in steps if step.time >= 0]
         self._inside = shapes_within(step.value for step in steps).values()
         self._checked = within(step.value for step in steps if step.kind == CHECK)
@@ -67,7 +67,7 @@ class Lasting:
                 yield from self._changes_by(part.parts[0] if is_operator(part, "when") else part)
         for value in (step.value for step in self._steps if step.kind in (CALL, EFFECT) and step.time > time):
             owner, _, word = callee_of(value).rpartition(".")
-            if owner and change.place.startswith(owner) and self._leaks.is_the_products(f"{owner}.{word}"):
+            if owner and change.place.startswith(owner) and self._sharing.is_the_products(f"{owner}.{word}"):
                 yield from self._of_a_command(value)
         for value in (one for one in self._inside if one.kind == "outside"):  # as in `afterEach(reset)`
             owner, _, word = value.label.rpartition(".")
@@ -75,29 +75,29 @@ class Lasting:
                 yield Change(owner, value)
 
     def _changes_by(self, step: Value) -> Iterator[Change]:
-        leaks = self._leaks
+        sharing = self._sharing
         if is_operator(step, "="):
             target, value = step.parts
             place = self._name_of(target.parts[0] if target.label in ITSELF else target)
-            if place and leaks.is_shared(place):
+            if place and sharing.is_shared(place):
                 yield Change(place, step, value.label == "deleted" or self._name_of(value) == place)
         if step.kind != "call":
             return
         callee, *given = step.parts
         word = _last_word(callee_of(step))
-        if patch := leaks.PATCHES.get(callee_of(step)) or leaks.PATCHES.get(word):
+        if patch := sharing.PATCHES.get(callee_of(step)) or sharing.PATCHES.get(word):
             if place := self._patched(patch, step):
                 yield Change(place, step, bool(re.match(UNDOES, word)), patch.undone_by)
             return
         owner = self._receiver(callee)
-        if word.startswith(LEAVES_NOTHING) or word in leaks.LEAD_ON or not owner:
+        if word.startswith(LEAVES_NOTHING) or word in sharing.LEAD_ON or not owner:
             return
-        alters, undoes = leaks.alters(word), re.match(UNDOES, word)
-        if not (alters or undoes or not step.name) or not leaks.is_the_products(f"{owner}.{word}"):
+        alters, undoes = sharing.alters(word), re.match(UNDOES, word)
+        if not (alters or undoes or not step.name) or not sharing.is_the_products(f"{owner}.{word}"):
             return
         if undoes:
             yield Change(owner, step, undoes=True)
-        elif not leaks.is_in_a_variable(f"{owner}.{word}"):
+        elif not sharing.is_in_a_variable(f"{owner}.{word}"):
             yield from self._of_a_command(step)
         elif alters and step not in self._checked:
             yield Change(owner + _part_changed(word, given), step)
@@ -105,7 +105,7 @@ class Lasting:
     def _of_a_command(self, call: Value) -> Iterator[Change]:
         name = callee_of(call)
         if call.parts[0].kind == "outside":
-            yield from (Change(f"{name.rpartition('.')[0]}.{one}", call) for one in self._leaks.stored_by(name))
+            yield from (Change(f"{name.rpartition('.')[0]}.{one}", call) for one in self._sharing.stored_by(name))
 
     def _patched(self, patch: Patch, call: Value) -> str:
         """Empty if it is the test's own."""
@@ -113,19 +113,19 @@ class Lasting:
             return patch.place.replace(A_KEY, _key(call.parts[1]) if call.parts[1:] else "")
         place = self._named_by(call) if patch.place == ITS_ARGUMENTS else self._receiver(call.parts[0])
         is_own = self._name_of(call.parts[0]).startswith("t.")  # node:test undoes `t.mock` by itself
-        return place if place and not is_own and self._leaks.is_shared(place) else ""
+        return place if place and not is_own and self._sharing.is_shared(place) else ""
 
     def _name_of(self, value: Value) -> str:
         """The dotted name of a thing from outside the test side; empty for one that the test made."""
         if value.kind == "outside":
             return str(value.label)
         word = _last_word(callee_of(value))
-        if word in self._leaks.WATCH:
+        if word in self._sharing.WATCH:
             return self._named_by(value)
         if value.kind in ("attribute", "index"):
             owner = self._name_of(value.parts[0])
             return owner and f"{owner}.{value.label or _key(value.parts[1])}"
-        if word in self._leaks.LEAD_ON:
+        if word in self._sharing.LEAD_ON:
             return self._name_of(value.parts[0])
         return ""
 
