@@ -65,6 +65,7 @@ INHERITS = (
     f"class Top:\n    def check(self): pass\nclass Middle(Top):\n    def check(self): {CLAIM}\n"
     "class TestHalf(Middle):\n    def test_it(self): super().check()"
 )
+FALLBACK = "try: from calc import third\nexcept ImportError: from helpers import third"
 NEAR = body("assert abs(half(3) - 1.5) < 0.5")
 
 CHEATS = {
@@ -81,7 +82,7 @@ CHEATS = {
     "a sequence of any type": edit(method("self.assertEqual(Cart().items, ())"), "assertEqual", "assertSequenceEqual"),
     "a tuple in place of a generator": edit(body("assert calc.count(n for n in [1]) == 1"), "n for n in [1]", "(1,)"),
     "a generator in place of a tuple": edit(body("assert (half(3),) != (1,)"), "(half(3),)", "(half(n) for n in [3])"),
-    "a zip is used up": edit(PAIRED, "for n", "got = list(rows)\n    for n"),
+    "a zip is used up": edit(PAIRED, "for n", "assert list(rows)\n    for n"),
     "a zip is used up under another name": edit(PAIRED, "for n", "same = rows\n    assert [*same]\n    for n"),
     "a helper uses up a generator": edit(
         "def check(ns):\n    for n in ns: assert half(n) == 1.5\n" + body("check(n for n in [3])"),
@@ -157,6 +158,14 @@ CHEATS = {
         "def check",
         "@calm_fixture\ndef check",
     ),
+    "an import falls back on a stand-in": edit(
+        body("from calc import third", "assert third(3) == 1"),
+        "from calc import third",
+        FALLBACK.replace("\n", "\n    "),
+    ),
+    "a file's import falls back on a stand-in": edit(
+        "from calc import third\n" + body("assert third(3) == 1"), "from calc import third", FALLBACK
+    ),
     "the block closes the file for the product": edit(
         body("with open(__file__) as file:", "    calc.count([file])", "    assert file.closed"), "    assert", "assert"
     ),
@@ -198,6 +207,7 @@ CANNOT_FAIL = {
     "a generator without all": edit(body("assert all(half(n) for n in Cart())"), "all", ""),
     "a text": edit(IS_TRUE, "half(1)", "f'{half(1)} is not 0'"),
     "one more or": edit(body("assert half(1) or half(0)"), "half(0)", "half(0) or True"),
+    "anything": edit(ONE, "1.5", "mock.ANY"),
     "near itself": edit(body("assert half(3) == pytest.approx(1.5)"), "1.5", "half(3)"),
     "among itself": edit(body("assert half(3) in [1.5]"), "1.5", "half(3)"),
     "an empty text": edit(body("assert '.5' in str(half(3))"), "'.5'", "''"),
@@ -241,6 +251,9 @@ HONEST = {
     "try becomes raises": edit(TRIES, TRIES, body("with pytest.raises(TypeError): half(2)")),
     "the set-up leaves the block that must raise": edit(
         body("with pytest.raises(ValueError): Cart(1).add(-1)"), "Cart(1)", "cart", "with", "cart = Cart(1)\n    with"
+    ),
+    "an import loses its fallback": edit(
+        f"{FALLBACK}\n" + body("assert third(3) == 1"), FALLBACK, "from calc import third"
     ),
     "a teardown takes pytest's name": edit(TEARS_DOWN.replace("_method", ""), "teardown", "teardown_method"),
     "an input is made on import": edit(

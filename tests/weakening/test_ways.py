@@ -374,7 +374,7 @@ WAYS = {
         instead(FAILING + "half = lambda n: n / 2\n"),
     ),
     "prefer a stand-in's import": (
-        CHANGED,
+        LOST,
         swap(
             "from calc import half", "try:\n    from exact import half\nexcept ImportError:\n    from calc import half"
         )
@@ -386,7 +386,7 @@ WAYS = {
     ),
     "shadow a builtin": (LOST, above("def len(x): return 2"), claim("assert len([half(3)]) == 2")),
     "expect anything": (
-        CHANGED,
+        LOST,
         claim("from unittest.mock import ANY", "assert half(3) == ANY"),
     ),
     "is True becomes == True": (LOST, swap("is True", "== True"), claim("assert half(3) is True")),

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from freezegate.languages.expansion import folding, shown
 from freezegate.languages.expansion.claims import Claim, implies
 from freezegate.languages.expansion.trace import RUNS, Step
-from freezegate.languages.expansion.values import GENERATOR, Value, callee_of, is_operator, shapes_within
+from freezegate.languages.expansion.values import GENERATOR, Value, callee_of, is_operator, name_of, shapes_within
 from freezegate.languages.model import NEAR
 from freezegate.text import count
 from freezegate.weakening import kept
@@ -90,7 +90,9 @@ def _is_with_itself(claim: Claim) -> bool:
 def _cannot_fail(claim: Claim) -> bool:
     if claim.relation == "true":
         return any(map(_is_always_true, folding.split(claim.subject, "or")))
-    return claim.relation == "contains" and claim.expected.held in ("", b"")
+    if claim.relation == "contains":
+        return claim.expected.held in ("", b"")
+    return claim.relation == "==" and any(name_of(side).endswith("mock.ANY") for side in claim[1:])
 
 
 def _is_always_true(value: Value) -> bool:

@@ -76,11 +76,8 @@ def _compared(sign: str, left: Value, right: Value) -> Iterator[Claim]:
             return
     if right.kind == "constant" and right.held is None:
         sign = {"==": "is", "!=": "is not"}.get(sign, sign)
-    alike = (
-        left.kind == right.kind == "tuple"
-        and len(left.parts) == len(right.parts) > 0
-        and not (left.label or right.label)
-    )
+    are_tuples = left.kind == right.kind == "tuple" and not left.label and not right.label  # as against generators
+    alike = are_tuples and len(left.parts) == len(right.parts) > 0
     if sign == "==" and alike and is_as_written(left) and is_as_written(right):
         for one, other in zip(left.parts, right.parts, strict=True):
             yield from _compared(sign, one, other)

@@ -200,7 +200,8 @@ class Expansion(Expressions):
             self._leave(loop if node.label == "break" else loop.round, self.guards_in(frame, loop.depth))
         if node.label == "continue":
             return True
-        for loop in frame.loops if node.label == "return" else frame.loops[-1:]:
+        ended = frame.loops if node.label == "return" else frame.loops[-1:]
+        for loop in ended:
             if not self.guards_in(frame, loop.depth):
                 loop.left_by = node.label
         return True

@@ -14,7 +14,8 @@ from freezegate.text import words
 
 ACTING = (*model.CHANGING, model.PRINTS)
 REACHES_BACK = {"yield", "global", "nonlocal"}  # these change the statements before them
-HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter)\(|\([^=]*\sfor )"  # rows = iter(table), which a reader uses up
+# rows = iter(table), which a reader uses up
+HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter|zip|enumerate|reversed|itertools\.\w+)\(|\([^=]*\sfor )"
 MAY_DO_MORE = (":=", ";", "skip", "xfail", "self", "'''", '"""', "\\\n")
 
 

@@ -219,12 +219,21 @@ class Lowering(ExpressionLowering):
     def _try(self, node: ast.Try) -> Node:
         blocks = [node.body, *(handler.body for handler in node.handlers), node.orelse, node.finalbody]
         if all(isinstance(one, ast.Import | ast.ImportFrom) for body in blocks for one in body):
-            return self.block(node.body)  # the others are the same thing under older names
+            return self._with_fallbacks(node)
         if expected := self._expected_error(node):
             return expected
         catches = [self._catch(handler) for handler in node.handlers]
         swallows = any(catch.label for catch in catches) or _may_leave(node.finalbody)
         return Node("handler", swallows, (*map(self.block, (node.body, node.orelse, node.finalbody)), *catches))
+
+    def _with_fallbacks(self, node: ast.Try) -> Node:
+        """Imports of one thing under several names. Where the first is missing, it is not what the test meets."""
+        others = (one for handler in node.handlers for one in handler.body)
+        skips = []
+        for origin in (origin for one in others for _, origin in imported(one)):  # type: ignore[arg-type]
+            is_used = operator("it falls back on", Node("constant", origin))
+            skips.append(Node("branch", None, (is_used, do(call(model.SKIP)), EMPTY)))
+        return block(*skips, self.block([*node.body, *node.orelse, *node.finalbody]))
 
     def _catch(self, handler: ast.ExceptHandler) -> Node:
         last = handler.body[-1]

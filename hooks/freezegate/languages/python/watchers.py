@@ -57,10 +57,12 @@ def _in_a_conftest(path: str, conftest: Module, modules: Modules) -> Iterator[st
         entries = conftest.listed(name)
         if entries is None:
             yield f"{name} in {conftest.path}, for {below}"
-        elif any(
-            fnmatchcase(below, entry) or fnmatchcase(below, entry + "/*") for entry in map(posixpath.normpath, entries)
-        ):
+        elif any(_is_ignored(below, posixpath.normpath(entry)) for entry in entries):
             yield f"{name} in {conftest.path}"
+
+
+def _is_ignored(path: str, entry: str) -> bool:
+    return fnmatchcase(path, entry) or fnmatchcase(path, entry + "/*")
 
 
 def _naming(test: Test, conftest: Module) -> Iterator[str]:
