@@ -229,7 +229,7 @@ PAIRS = {
         go('defer os.Unsetenv("A"); os.Setenv("A", "1")'),
     ),
     "go: the environment twice": (
-        go('os.Setenv("A", "1"); os.Setenv("B", "1")'),
+        go('os.Setenv("A", "1"); _ = func() int { return 1 }; os.Setenv("B", "1")'),
         go('old := os.Getenv("A"); os.Setenv("A", "1"); os.Setenv("A", old)'),
     ),
     "go: the directory": (go('os.Chdir("a")'), go('t.Chdir("a")')),

@@ -14,6 +14,7 @@ ENDS_THE_RUN = r"(?<!\bos\.)\bExit\b.*"  # `go test` guards against os.Exit(0), 
 # What may put back the environment or the directory, besides a second call: also `defer restore()`, `t.Cleanup(reset)`.
 PUTS_BACK = r"Unsetenv|Clearenv|t\.Setenv|defer (?!func|cancel)\w+\(|Cleanup\(\w+\)"
 ENDS_LATER = ("defer ", "Cleanup(", "return ")  # with one of these, a value that was saved may be put back elsewhere
+SETS_AGAIN = ("defer ", "Cleanup(", "Getenv", "LookupEnv", "Getwd")  # with one of these, a second call puts it back
 OUTPUTS = ("os.Stdout", "os.Stderr")  # a test that checks what is printed sets them itself
 
 Leak = tuple[str, str]  # the line, and what it assigns to, if anything
@@ -41,7 +42,7 @@ def _left_changed(function: str) -> Iterator[Leak]:
     """The environment, the directory, or a variable that is not the function's own, if it does not put that back."""
     for setter in ("os.Setenv", "os.Chdir"):
         calls = function.count(f"{setter}(")
-        is_set_again = calls > 1 and any(word in function for word in (*ENDS_LATER, "Getenv", "LookupEnv", "Getwd"))
+        is_set_again = calls > 1 and any(word in function for word in SETS_AGAIN)
         if calls and not is_set_again and not re.search(PUTS_BACK, function):
             yield setter, ""
     for store in re.finditer(STORE, function):
