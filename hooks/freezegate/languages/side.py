@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 
 from freezegate import limits
 from freezegate.errors import Invalid
@@ -84,8 +85,8 @@ class Side(ABC):
         """The hooks outside a test's file that single it out."""
         return set()
 
-    def over_the_run(self, path: str) -> set[str]:
-        """What a file has that can mute the tests of every other file."""
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
+        """What a file has that can mute the tests of every other file. Given `tests`, its other tests may go unread."""
         return set()
 
     def uncalled_tests(self, path: str) -> set[str]:

@@ -45,6 +45,11 @@ class Affected:
                 if new.written != had:
                     self._written.append((new, had))
 
+    @property
+    def edited(self) -> set[str]:
+        """The ids of the new tests, and of those that the change of their own file bears on."""
+        return {test.id for test, _ in self._written} | {pair.old.id for pair in self.pairs if pair.is_edited}
+
     def _pairs_in(self, path: str) -> list[Pair]:
         after = _tests(self._change.head, path)
         pairs = (self._pair(old, after.get(name)) for name, old in _tests(self._change.base, path).items())

@@ -29,8 +29,10 @@ def findings(change: Change, language: str) -> Iterator[Finding]:
     affected = affected_by(change, language)
     for path, why in affected.unreadable.items():
         yield Finding("unreadable-test-file", APPROVAL, path, why, change.undo(path), path)
+    edited = affected.edited
     for path in change.test_code[language]:
-        if new := affected.head.over_the_run(path) - affected.base.over_the_run(path):
+        found = affected.head.over_the_run(path, edited)
+        if found and (new := found - affected.base.over_the_run(path)):
             yield levels.finding(change, levels.LOST, path, path, f"{min(new)} bears on the tests of every other file")
     through: dict[str, list[Finding]] = {}
 

@@ -23,7 +23,10 @@ class GoLowering(Statements):
         """A suite's method takes no receiver, since that is the state which the test shares with its hooks."""
         receivers = children(node.child_by_field_name("receiver"))
         given = []
-        for one in [*([] if self.suite else receivers), *children(node.child_by_field_name("parameters"))]:
+        parameters = children(node.child_by_field_name("parameters"))
+        if not self.suite:
+            parameters = [*receivers, *parameters]
+        for one in parameters:
             names = one.children_by_field_name("name")
             kind = "*" if one.type.startswith("variadic") else ""
             given += [Given(name, kind) for name in names] or [Given(None, kind)]

@@ -101,7 +101,9 @@ class Plan:
     def _hooks(self, role: str) -> Iterator[Node]:
         hooks = [one for suite in self._suite.chain for one in suite.hooks if one.role == role]
         hooks = [one for one in hooks if self._test.version in (one.version, marks.UNKNOWN)]
-        for hook in hooks[::-1] if role in (marks.AFTER, marks.AFTER_ALL) else hooks:
+        if role in (marks.AFTER, marks.AFTER_ALL):
+            hooks.reverse()
+        for hook in hooks:
             yield from (acts(self._lowering.mark(mark)) for mark in hook.marks if mark.name not in marks.ROLES)
             yield self._run(hook.member)
 

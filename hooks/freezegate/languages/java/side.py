@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 
 from freezegate.errors import Invalid
@@ -34,8 +34,8 @@ class JavaSide(TypedSide):
         self._entries = cache(self._read)
         self._leaks = JavaLeaks(self)
 
-    def over_the_run(self, path: str) -> set[str]:
-        return self._leaks.over_the_run(path)
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
+        return self._leaks.over_the_run(path, tests)
 
     def definitions(self, path: str) -> dict[str, str]:
         found: dict[str, list[str]] = {}

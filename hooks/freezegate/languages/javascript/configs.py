@@ -73,7 +73,8 @@ def aliases(layout: Layout, path: str) -> Iterator[tuple[str, str]]:
         table = {key.removeprefix(start).strip('"'): value for key, value in values.items() if key.startswith(start)}
     for name, value in table.items():
         for _, targets in _flat(name, value):  # one for each condition
-            for target in targets if isinstance(targets, list) else [targets]:
+            listed = targets if isinstance(targets, list) else [targets]
+            for target in listed:
                 yield name, posixpath.normpath(f"{folder}{target}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from contextlib import suppress
 
 from freezegate.errors import Invalid
@@ -46,9 +47,9 @@ class RustLeaks(Leaks):
 
     is_shared = is_in_a_variable
 
-    def over_the_run(self, path: str) -> set[str]:
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
         """A crate's only test has the process to itself."""
-        found = super().over_the_run(path)
+        found = super().over_the_run(path, tests)
         return set() if found and self._has_one_test(self._reader.crates.home(path).root) else found
 
     def _has_one_test(self, root: Module) -> bool:

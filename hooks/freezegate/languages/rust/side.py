@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from contextlib import suppress
 from functools import cache, cached_property, partial
 
@@ -55,8 +56,8 @@ class RustSide(TypedSide):
             found.setdefault(name, []).append(text)
         return {name: "\n".join(texts) for name, texts in found.items()} | {LINES: str(sorted(self._lines(path)))}
 
-    def over_the_run(self, path: str) -> set[str]:
-        return self._leaks.over_the_run(path)
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
+        return self._leaks.over_the_run(path, tests)
 
     def uncalled_tests(self, path: str) -> set[str]:
         return {LINES}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -39,14 +39,15 @@ class Leaks(Sharing):
     def definitions(self, path: str) -> list[tuple[str, str]]:
         return list(self.side.definitions(path).items())
 
-    def over_the_run(self, path: str) -> set[str]:
-        return {f"`{place}`, which a test leaves changed," for one in self.of(path).values() for place in one.left}
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
+        trails = self._trails(path, tests).values()
+        return {f"`{place}`, which a test leaves changed," for trail in trails for place in trail.left}
 
-    def _trails(self, path: str) -> dict[str, Trail]:
+    def _trails(self, path: str, among: Container[str] | None = None) -> dict[str, Trail]:
         """By test id. A file that cannot be read has a finding for that."""
         groups: list[list[Test]] = []
         with suppress(Invalid):
-            groups += self._suspects(path)
+            groups += self._suspects(path, among)
         if not groups:
             return {}
         from freezegate.languages.syntax import lasting
@@ -57,10 +58,11 @@ class Leaks(Sharing):
             found |= {test.id: trail._replace(line=test.line) for test in tests}
         return found
 
-    def _suspects(self, path: str) -> Iterator[list[Test]]:
+    def _suspects(self, path: str, among: Container[str] | None) -> Iterator[list[Test]]:
         """Those that are suspect only for the same set-up go together, since one of them shows what that does."""
         side = self.side
-        tests = side.reader.unit(path).tests if side.reader.layout.holds_tests(path) else ()
+        written = side.reader.unit(path).tests if side.reader.layout.holds_tests(path) else ()
+        tests = [test for test in written if among is None or test.id in among]
         if not tests:
             return
         files, suspect = [path, *self.helpers_of(path)], self.suspect(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import cached_property
 
 from freezegate.errors import Invalid
@@ -53,7 +54,8 @@ class SyntaxSide(Side):
         found: dict[str, list[str]] = {}
         for scope in (unit.top, *unit.inner):
             for part in scope.parts:
-                for name in (*part.names, EVERY_TEST) if part.acts else part.names:
+                names = (*part.names, EVERY_TEST) if part.acts else part.names
+                for name in names:
                     found.setdefault(name, []).append(part.text)
         if unit.open_imports:
             found.setdefault(EVERY_TEST, []).extend(unit.open_imports)
@@ -72,7 +74,7 @@ class SyntaxSide(Side):
             return []
         return sorted(stale & {EVERY_TEST, *unit.top.parts_of})
 
-    def over_the_run(self, path: str) -> set[str]:
+    def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
         unit = self._readable(path)
         return set(unit.over_the_run if unit else ())
 
