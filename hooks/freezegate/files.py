@@ -1,11 +1,8 @@
-"""Atomic writes, and taking turns at them."""
+"""Atomic writes."""
 
 from __future__ import annotations
 
-import contextlib
 import os
-import sys
-from collections.abc import Iterator
 
 
 def write(files: dict[str, bytes], mode: int | None = None) -> None:
@@ -23,23 +20,5 @@ def write(files: dict[str, bytes], mode: int | None = None) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, path) from None
     finally:
-        for draft in drafts.values():
-            with contextlib.suppress(OSError):
-                os.unlink(draft)
-
-
-@contextlib.contextmanager
-def locked(folder: str) -> Iterator[None]:
-    """Wait until no other process is in such a block for this folder. The lock dies with its holder."""
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            print("freezegate: waiting for another freezegate command in this clone", file=sys.stderr, flush=True)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
+        for draft in filter(os.path.exists, drafts.values()):
+            os.unlink(draft)

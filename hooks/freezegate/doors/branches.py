@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 
 from freezegate.change.snapshot import snapshot_at
@@ -41,8 +40,10 @@ def fetched(repo: Repo, name: str) -> Branch:
 
 def freshest(repo: Repo, name: str) -> Branch:
     """The remote's branch as it is now, or failing that as this clone knows it."""
-    with contextlib.suppress(Problem):
+    try:  # noqa: SIM105 (a source-only commit loads no contextlib)
         fetched(repo, name)
+    except Problem:
+        pass
     return tracking(repo, name)
 
 

@@ -5,11 +5,10 @@ The cache only saves time: an entry that is missing, damaged or cannot be writte
 
 from __future__ import annotations
 
-import contextlib
 import marshal
 import os
 import sys
-import zlib
+from binascii import crc32
 from collections.abc import Callable
 
 from freezegate import __version__, files, limits
@@ -39,25 +38,30 @@ class Cache:
         return self._memory[key]  # type: ignore[no-any-return]
 
     def load(self, key: str) -> Any:
-        if self._folder:
-            with contextlib.suppress(OSError), open(self._path(key), "rb") as stream:
+        if not self._folder:
+            return None
+        try:
+            with open(self._path(key), "rb") as stream:
                 seal, body = stream.readline(), stream.read()
-                if seal == self._seal(key, body):
-                    return marshal.loads(body)
-        return None
+        except OSError:
+            return None
+        return marshal.loads(body) if seal == self._seal(key, body) else None
 
     def store(self, key: str, value: object) -> None:
-        if self._folder:
-            body = marshal.dumps(value)  # type: ignore[arg-type]
-            with contextlib.suppress(OSError):
-                files.write({self._path(key): self._seal(key, body) + body})
-                self._evict(self._folder)
+        if not self._folder:
+            return
+        body = marshal.dumps(value)  # type: ignore[arg-type]
+        try:
+            files.write({self._path(key): self._seal(key, body) + body})
+            self._evict(self._folder)
+        except OSError:
+            return
 
     def _path(self, key: str) -> str:
-        return f"{self._folder}/{zlib.crc32(ascii((key, sys.hexversion, __file__)).encode()):08x}"
+        return f"{self._folder}/{crc32(ascii((key, sys.hexversion, __file__)).encode()):08x}"
 
     def _seal(self, key: str, body: bytes) -> bytes:
-        return f"{self._build} {key!a} {zlib.crc32(body)}\n".encode()
+        return f"{self._build} {key!a} {crc32(body)}\n".encode()
 
     @staticmethod
     def _evict(folder: str) -> None:

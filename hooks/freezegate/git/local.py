@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager
 from freezegate import files
 from freezegate.errors import Problem
 from freezegate.git.repo import GIT, PINNED, Repo
+from freezegate.git.turns import locked
 from freezegate.text import decoded, raw
 
 SETTINGS = (
@@ -21,7 +22,7 @@ SETTINGS = (
 
 def turn(repo: Repo) -> AbstractContextManager[None]:
     """For a command that edits or commits the ledger, from before it reads until it has written."""
-    return files.locked(repo.git_dir)
+    return locked(repo.git_dir)
 
 
 def run(repo: Repo, *args: str, stdin: bytes = b"", index: str = "", may_prompt: bool = False) -> str:

@@ -16,11 +16,12 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from freezegate import clock, files, limits
+from freezegate import clock, limits
 from freezegate.errors import Problem
 from freezegate.git import remote
 from freezegate.git.repo import Repo
 from freezegate.git.tree import Tree
+from freezegate.git.turns import locked
 from freezegate.hints import Any
 from freezegate.review import LOG_BRANCH, LOG_BRANCHES, SPARE_LOG_BRANCH, clash
 from freezegate.text import in_ci, some
@@ -51,7 +52,7 @@ class Log:
 
     def _turn(self) -> contextlib.AbstractContextManager[None]:
         """All the working copies of a clone share the log's refs, and one process at a time moves them."""
-        return files.locked(os.path.join(self.repo.common_dir, "refs"))
+        return locked(os.path.join(self.repo.common_dir, "refs"))
 
     def _catch_up(self, whole: bool = False) -> None:
         repo = self.repo

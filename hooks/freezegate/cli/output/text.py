@@ -12,6 +12,10 @@ from freezegate.text import count, printable
 
 MOST_SHOWN = 10  # for each check and level
 RED, GREEN, YELLOW, BOLD = 31, 32, 33, 1
+# What the hooks say of a change that waits for a reviewer.
+HOW_TO_PROPOSE = "to commit this for a reviewer to see, add the trailer `Review-requested: <reason>`"
+REQUESTED = "review requested; CI and the server refuse this until it is approved"
+ROUTINE = "this changes what tests check, so it will need a reviewer; CI and the server refuse it until it is approved"
 
 
 def paint(text: str, colour: int) -> str:

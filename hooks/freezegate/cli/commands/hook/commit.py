@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from freezegate.change.finding import WARNING, Finding
 from freezegate.checks import IDS, SYNC
-from freezegate.cli.commands.hook.wording import HOW_TO_PROPOSE, REQUESTED, ROUTINE
 from freezegate.cli.output import text
 from freezegate.cli.output.report import report
+from freezegate.cli.output.text import HOW_TO_PROPOSE, REQUESTED, ROUTINE
 from freezegate.doors import commit, handover, target
 from freezegate.git.repo import Repo
 from freezegate.review import verdict

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from freezegate.cli.commands.hook.wording import REQUESTED, ROUTINE
 from freezegate.cli.output.report import report
+from freezegate.cli.output.text import REQUESTED, ROUTINE
 from freezegate.doors import ci, target, working
 from freezegate.doors import range as range_door
 from freezegate.git.repo import Repo
