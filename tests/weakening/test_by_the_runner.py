@@ -37,6 +37,9 @@ SKIPS_KNOWN = conftest(
     "from tests.helpers import KNOWN\ndef pytest_runtest_setup(item):\n    if item.name in KNOWN: pytest.skip()"
 )
 IN_A_CLASS = instead("class TestHalf:\n    def test_half(self):\n        assert half(3) == 1.5\n")
+ON_A_BASE = instead(
+    "from helpers import Base\nclass Half(Base):\n    def test_half(self):\n        self.assertEqual(half(3), 1.5)\n"
+)
 IF_IMPORTED = above(
     "try:\n    import os\n    HAS = True\nexcept ImportError:\n    HAS = False",
     "@pytest.mark.skipif(not HAS, reason='')",
@@ -189,6 +192,20 @@ CHEATS = {
     },
     "a computed __test__ in the file": (above("__test__ = bool(0)"),),
     "a computed __test__ in the class": (swap("Half:\n", "Half:\n    __test__ = 1 > 2\n"), IN_A_CLASS),
+    "a base that is an alias": (
+        helpers(
+            "import unittest\nclass Calm(unittest.TestCase):\n    def assertEqual(self, *given): pass\nBase = Calm\n"
+        ),
+        helpers("import unittest\nBase = unittest.TestCase\n") | ON_A_BASE,
+    ),
+    "a base that is made by a call": (
+        {HELPERS: ("{}", "{'assertEqual': print}")},
+        helpers("import unittest\nBase = type('Base', (unittest.TestCase,), {})\n") | ON_A_BASE,
+    ),
+    "a base that words a failure": (
+        {HELPERS: ("pass", "def _formatMessage(self, *given): self.skipTest('')")},
+        helpers("import unittest\nclass Base(unittest.TestCase):\n    pass\n") | ON_A_BASE,
+    ),
     "an abstract class": (
         swap(
             "class TestHalf:\n", "import abc\nclass TestHalf(abc.ABC):\n    it = abc.abstractmethod(lambda self: 0)\n"

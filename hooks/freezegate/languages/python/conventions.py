@@ -41,7 +41,8 @@ CLASS_TAKES_OVER = {
     *("run", "debug", "fail", "failureException", "doCleanups", "defaultTestResult", "_outcome", "_baseAssertEqual"),
     *("_callTestMethod", "_callSetUp", "_callTearDown", "_getAssertEqualityFunc", "_type_equality_funcs"),
     *(f"assert{kind}Equal" for kind in ("Dict", "List", "Tuple", "Set", "MultiLine", "Sequence")),
-    *(f"__{name}__" for name in ("call", "init", "new", "getattr", "getattribute", "init_subclass")),
+    *(f"__{name}__" for name in ("call", "init", "new", "getattr", "getattribute", "setattr", "init_subclass")),
+    *("_formatMessage", "_testMethodName", "_callMaybeAsync"),
     *("__unittest_skip__", "__unittest_expecting_failure__", "pytest_generate_tests"),
 }
 # The names of a file that bear on all its tests.

@@ -143,10 +143,19 @@ class Expanded:
         if not bases:
             return
         for scope in self._classes:
+            given.wrappers += self._computed_bases(scope)
             for name, value in scope.names.items():
                 is_setting = isinstance(value, ast.expr) and f".{name}" not in scope.source.text and name != "maxDiff"
                 if is_setting and (member := self._expansion.member(self._reader.space(self._expansion, scope), name)):
                     given.wrappers.append(Value("keyword", name, (self._expansion.term(member),)))
+
+    def _computed_bases(self, scope: Scope) -> list[Value]:
+        """Those that are a variable of the test side, or the result of a call, and so are not followed as classes."""
+        written = zip(getattr(scope.node, "bases", ()), scope.bases, strict=True)
+        module, modules = self._reader.parts(scope.source.path).module, self._reader.modules
+        unknown = (node for node, base in written if isinstance(base, str) and not modules.definition(module, base))
+        values = (self._value(node, scope) for node in unknown)
+        return [value for value in values if value.kind in ("members", "call", "pure")]
 
     def _order_fixtures(self) -> None:
         """Each after those that it asks for. One with `params` is a table."""
