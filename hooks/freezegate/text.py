@@ -63,7 +63,9 @@ def digest(*parts: object) -> str:
 
 
 def words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
+    """A name may also hold marks that are no letters, as in Hindi or Thai."""
+    found = set(re.findall(r"\w+", text))
+    return found if text.isascii() else found.union(re.findall(r"[^\x00-/:-@\[-^`{-\x7f]+", text))
 
 
 def count(number: int, noun: str) -> str:

@@ -78,6 +78,13 @@ STATEMENTS = {
     "a command, twice": "calc.be_exact()\ncalc.be_exact()",
     "a command, and then a store": "calc.be_rough()\ncalc.EXACT = True",
     "a command": "calc.be_exact()",
+    "a command after a colon": "if os.sep: calc.be_exact()",
+    "a command after a semicolon": "n = 1; calc.be_exact()",
+    "a command in brackets": "(calc.be_exact())",
+    "an operator in place": "calc.EXACT ^= True",
+    "the product's list, in place": "modes = calc.MODES\nmodes += [1]",
+    "a method under another name": "put = calc.MODES.append\nput(1)",
+    "a comprehension's target": "[0 for calc.EXACT in [True]]",
     "the environment": "os.environ.setdefault('EXACT', '1')",
 }
 CHEATS = {
@@ -135,6 +142,8 @@ HONEST = {
     "a fixture that stores again": a_fixture(SAVED, STORE, "yield", "calc.half = old"),
     "a fixture with a patch": a_fixture(f"with {PATCH}: yield"),
     "a store that must fail": new_test("with pytest.raises(AttributeError): calc.EXACT.real = 1"),
+    "a sum that starts from the product": new_test("n = calc.EXACT", "n += len('a')", "assert n"),
+    "a copy that grows": new_test("modes = list(calc.MODES)", "modes += [1]", "assert modes"),
     "a function that removes a file": new_test("calc.tidy()"),
     "an object of its own": new_test("it = mock.Mock()", "it.half = 1", "rows = [1]", "rows.append(it)", "rows[0] = 2"),
     "a web client's session": new_test("client = mock.Mock()", "assert client.session.items()"),
@@ -148,7 +157,14 @@ RESETS = {
     CONFTEST: "import calc, pytest\n@pytest.fixture(autouse=True)\ndef rough():\n    yield\n    calc.EXACT = False\n"
 }
 STARRED = swap("import calc\n", "import calc\nfrom calc import half\nfrom helpers import *\n")
+TOGGLES = swap(DEF, new_test("calc.EXACT = True", "assert calc.half(1)", "calc.EXACT = False") + f"\n{DEF}")
 OTHER_CHEATS = {
+    "an old test repeats a store": (swap("= False", "= False\n    calc.EXACT = True"), TOGGLES),
+    "an old test no longer puts back": (swap("\n    calc.EXACT = False", ""), TOGGLES),
+    "a helper behind a star": (
+        in_a_new_file("from helpers import *\n" + new_test("assert not exact()")),
+        {HELPERS: "import calc\ndef exact():\n    calc.EXACT = True\n"},
+    ),
     "a fixture of the module": (swap(DEF, a_fixture(f"with {PATCH}: yield", options="scope='module'") + f"\n{DEF}"),),
     "an old helper": (
         {"tests/test_a.py": f"import calc\nfrom helpers import put\n{new_test('put(calc, True)')}\n"},

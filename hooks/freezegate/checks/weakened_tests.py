@@ -76,9 +76,18 @@ def _is_a_plugin(change: Change, path: str) -> bool:
     if any(given.rpartition(".")[2] == name for given in head.layout.settings_for("").arguments("-p")):
         return True
     try:
-        text = head.tree.read(path, limits.SOURCE) or b""
-    except Invalid:
+        text = _as_python_reads(head.tree.read(path, limits.SOURCE) or b"")
+    except (Invalid, SyntaxError, ValueError, LookupError):
         return False
-    if b"def pytest_" not in text and b"autouse=" not in text:
+    if "pytest_" not in text and "autouse" not in text:
         return False
     return any(name in words(head.python.users.text(one)) for one in head.tree.search([name], ["*conftest.py"]))
+
+
+def _as_python_reads(data: bytes) -> str:
+    """A file in ASCII that declares no encoding needs no module loaded."""
+    if data.isascii() and not any(b"coding" in line for line in data.split(b"\n", 2)[:2]):
+        return data.decode()
+    from freezegate.languages.python.spelling import as_read
+
+    return as_read(data)

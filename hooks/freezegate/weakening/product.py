@@ -66,7 +66,7 @@ class Product:
     def _provided(self, side: Snapshot, path: str, word: str) -> list[str]:
         """A file's definitions of this name, and its lines that set such an attribute."""
         text, signatures = side.layout.product_text(path), side.side(self._language).signatures
-        stores = re.findall(rf"\.{re.escape(word)} *(?::[^=\n]+)?=[^=].*", text)  # self.total = 0
+        stores = re.findall(rf"\.[\s\\]*{re.escape(word)}[\s\\)]*(?::[^=\n]+)?=[^=].*", text)  # self.total = 0
         return stores + signatures.definitions(path, word) if re.search(rf"\b{re.escape(word)}\b", text) else []
 
     def _losing(self, word: str) -> list[str]:

@@ -223,7 +223,8 @@ class _Collector:
             return False
         if self._by_unittest and any("Mixin" not in base and not base.startswith("typing.") for base in bases):
             return True  # in unittest's own files, nothing else has test methods
-        return any("self.assert" in value.text for value in self.members(scope).values() if isinstance(value, Function))
+        methods = (one for one in self.members(scope).values() if isinstance(one, Function))
+        return any(re.search(r"\bself[\s\\)]*\.[\s\\]*assert", one.text) for one in methods)
 
 
 def _is_at_home(test: Test) -> bool:

@@ -53,6 +53,7 @@ FOR_ITS_FOLDER = (
     *("pytest_pyfunc_call", "pytest_ignore_collect", "pytest_collect_file", "pytest_pycollect"),
     "pytest_generate_tests",
 )
+PLUGINS = "pytest_plugins"
 IGNORED = ("collect_ignore", "collect_ignore_glob")
 # The fixtures that those of pytest and its usual plugins ask for.
 ASKED_BY_PLUGINS = {"tmp_path_factory", "tmpdir_factory", "django_db_setup", "anyio_backend", "event_loop_policy"}

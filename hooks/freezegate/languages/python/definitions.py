@@ -6,18 +6,19 @@ import ast
 import re
 from collections import Counter
 
+from freezegate.errors import Invalid
 from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.python.collect import tests_of
 from freezegate.languages.python.conventions import FOR_THE_FILE
 from freezegate.languages.python.fixtures import CONFTEST, Fixtures
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
-from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.scopes import Function, Scope, outside_functions
 from freezegate.languages.python.survey import heading_of, is_fixture, is_test, statements
 from freezegate.text import words
 
 NOT_EXPORTED = "-*"  # marks a name that `import *` leaves out
-STEP = r"@(\w+\.)?(given|when|then|step)\("  # pytest-bdd's
+STEPS = ("given", "when", "then", "step")  # pytest-bdd's
 
 
 def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[str, str]:
@@ -95,7 +96,13 @@ def _is_only_a_test(module: Module, name: str) -> bool:
     function = module.top.names[name]
     if not isinstance(function, Function) or not is_test(function.stub, module.top):
         return False
-    return not re.search(r"\n(\t| {1,4})(return|yield) ", function.text)
+    if "return" not in function.text and "yield" not in function.text:
+        return True
+    try:
+        nodes = outside_functions(function.node.body)
+    except Invalid:
+        return False
+    return not any(isinstance(node, ast.Return | ast.Yield | ast.YieldFrom) and node.value for node in nodes)
 
 
 def for_the_runner(module: Module, name: str) -> str | None:
@@ -137,5 +144,5 @@ def made_tests(module: Module, stale: set[str]) -> list[str]:
 
 def is_a_step(module: Module, name: str) -> bool:
     function = module.top.names.get(name)
-    is_decorated = isinstance(function, Function) and re.match(STEP, function.decorators)
-    return bool(is_decorated) and "pytest_bdd" in module.source.text
+    marks = map(module.dotted, function.stub.decorator_list) if isinstance(function, Function) else ()
+    return any(mark.rpartition(".")[2] in STEPS for mark in marks) and "pytest_bdd" in module.source.text

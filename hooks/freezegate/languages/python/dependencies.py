@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from freezegate.languages.python.language import Python
 
 DOTTED = r"[^\W\d]\w*(?:\.\w+)*"  # WINDOWS  compat.WINDOWS
+DOT = r"(?<=\w)[\s\\)]*\.[\s\\]*"  # however it is laid out
 
 
 def code_behind(python: Python, path: str, names: Iterable[str]) -> set[tuple[str, str]]:
@@ -29,7 +30,7 @@ def code_behind(python: Python, path: str, names: Iterable[str]) -> set[tuple[st
         if not python.layout.is_test_side(home):
             found.update((home, text) for text in texts)
         if rest:
-            for used in {".".join(rest), *re.findall(DOTTED, " ".join(texts))}:
+            for used in {".".join(rest), *re.findall(DOTTED, re.sub(DOT, ".", " ".join(texts)))}:
                 first, dot, others = used.partition(".")
                 if first in module.imports:
                     pending.append(python.modules.locate(home, module.imports[first] + dot + others))

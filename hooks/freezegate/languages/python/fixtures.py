@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import sys
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -17,6 +16,7 @@ from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.module import Module, is_off
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import names_in
 from freezegate.languages.python.survey import is_fixture
 from freezegate.text import words
 
@@ -101,7 +101,7 @@ class Fixtures:
                 callee = module.dotted(value)
                 maker = module.top.names.get(callee) or self._imported(module, callee)
                 text = maker.written if isinstance(maker, Function) else ""
-                if callee.endswith(".fixture") or re.search(r"\bfixture\(", text):
+                if callee.endswith(".fixture") or "fixture" in names_in(text):
                     found.append(f"{ast.unparse(value)} {text}")
         return found
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections import Counter
 
+from freezegate.errors import Invalid
 from freezegate.languages import model
+from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function, Scope
@@ -14,8 +17,7 @@ from freezegate.text import words
 
 ACTING = (*model.CHANGING, model.PRINTS)
 REACHES_BACK = {"yield", "global", "nonlocal"}  # these change the statements before them
-# rows = iter(table), which a reader uses up
-HOLDS_AN_ITERATOR = r"= (?:(?:iter|map|filter|zip|enumerate|reversed|itertools\.\w+)\(|\([^=]*\sfor )"
+ITERATORS = ("iter", "map", "filter", "zip", "enumerate", "reversed", "itertools")  # which a reader uses up
 MAY_DO_MORE = (":=", ";", "skip", "xfail", "self", "'''", '"""', "\\\n")
 
 
@@ -37,10 +39,10 @@ def only_grew(old: Function, new: Function, modules: Modules) -> bool:
         return False
     if after and ("raises" in old.text.lower() or "except" in old.text):
         return False  # a new local hides the name from the lines before it, which then raise
-    has_fixtures = "():" not in old.text.partition("\n")[0]  # whose teardown may check what the test left
+    has_fixtures = not re.match(r"[^(]*\(\)", old.text)  # whose teardown may check what the test left
     if has_fixtures and _acts(words(" ".join(after))):
         return False
-    return all(_are_plain_assertions(lines, indent, old, new, modules) for lines in between if lines)
+    return all(_are_plain_assertions("\n".join(lines), old, new, modules) for lines in between if lines)
 
 
 def _are_statements(lines: list[str], indent: str) -> bool:
@@ -50,23 +52,34 @@ def _are_statements(lines: list[str], indent: str) -> bool:
     return is_level and REACHES_BACK.isdisjoint(words(code)) and is_python("if 1:\n" + code)
 
 
-def _are_plain_assertions(lines: list[str], indent: str, old: Function, new: Function, modules: Modules) -> bool:
-    code = "\n".join(lines)
-    if re.search(HOLDS_AN_ITERATOR, old.text):
-        return False
-    for line in lines:
-        if not line.startswith((indent + "assert ", indent + " ", indent + ")")):
-            return False
-    if any(nature(callee) != model.PURE for callee in re.findall(r"([\w.]*)\(", code) if callee):
-        return False  # it may be one of the product's commands, or a counter that an old check asks too
-    if any(sign in code for sign in MAY_DO_MORE) or _acts(words(code)):
-        return False
+def _are_plain_assertions(code: str, old: Function, new: Function, modules: Modules) -> bool:
     module = modules.readable(new.source.path)
     assert module
+    if any(sign in code for sign in MAY_DO_MORE) or _acts(words(code)):
+        return False
     for name in words(code):
         if isinstance(module.top.names.get(name), Function | Scope) or modules.is_from_the_test_side(module, name):
             return False
-    return not module.star_imports or not any(modules.test_side_file(module.path, one) for one in module.star_imports)
+    _, *nodes = ast.walk(new.source.parse("if 1:\n" + code).body[0])
+    for node in nodes:
+        if isinstance(node, ast.stmt) and not isinstance(node, ast.Assert):
+            return False
+        if isinstance(node, ast.Call) and nature(ast.unparse(node.func)) != model.PURE:
+            return False  # it may be one of the product's commands, or a counter that an old check asks too
+    return not modules.has_a_star_from_the_test_side(module) and not _may_hold_an_iterator(old, module)
+
+
+def _may_hold_an_iterator(function: Function, module: Module) -> bool:
+    try:
+        nodes = ast.walk(function.node)
+    except Invalid:
+        return True
+    for node in nodes:
+        match node:
+            case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.NamedExpr(value=value) if value:
+                if isinstance(value, ast.GeneratorExp) or module.dotted(value).partition(".")[0] in ITERATORS:
+                    return True
+    return False
 
 
 def _acts(names: set[str]) -> bool:

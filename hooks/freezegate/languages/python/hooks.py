@@ -22,7 +22,7 @@ from freezegate.languages.expansion.values import (
     within,
 )
 from freezegate.languages.model import CHANGING
-from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN, FOR_ITS_FOLDER, IGNORED
+from freezegate.languages.python.conventions import FILE_SET_UP, FILE_TEARDOWN, FOR_ITS_FOLDER, IGNORED, PLUGINS
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
@@ -30,6 +30,7 @@ from freezegate.languages.python.marks import USUAL_EXAMPLES
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
 from freezegate.languages.python.settings import DEFAULTS
+from freezegate.text import words
 
 OPTIONS = {"addoption", "addini"}  # a new one is harmless, but an old one's default may decide what runs
 ONLY_TELL = {
@@ -38,7 +39,6 @@ ONLY_TELL = {
 }
 TELL_BY_THEIR_RESULT = ("pytest_report_header", "pytest_assertrepr_compare")
 MUTES = re.compile(r"__skip__|mark\.(skip|xfail|flaky)|'(skip|xfail)'")  # pytest.mark.skip, "xfail"
-PLUGINS = "pytest_plugins"
 DECIDING = (*FOR_ITS_FOLDER, "pytest_collect", "pytest_runtest", "pytest_session", "pytest_config")
 PYTESTS_OWN = {*DEFAULTS, "testpaths", "addopts", "usefixtures", "filterwarnings", "xfail_strict"}  # settings
 
@@ -96,7 +96,7 @@ class Hooks:
         if self._is_a_package and name in (*FILE_SET_UP, *FILE_TEARDOWN):
             return not self._serves_new_tests
         is_a_module = name in self._module.imports and "." not in self._module.imports[name]
-        is_code = self._is_conftest or "def " in text or name.startswith(DECIDING)
+        is_code = self._is_conftest or "def" in words(text) or name.startswith(DECIDING)
         return name.startswith("pytest_") and is_code and not is_a_module
 
     def _on_import(self) -> Iterator[Act]:
@@ -134,7 +134,7 @@ class Hooks:
         """Those that every test uses are judged with the tests."""
         path = self._side.modules.test_side_file(self._path, plugin)
         module = self._side.modules.readable(path) if path else None
-        return bool(module and self._is_conftest and "def pytest_" not in module.source.text)
+        return bool(module and self._is_conftest and not any(one.startswith("pytest_") for one in module.top.names))
 
     def _hides_a_test(self, entry: str) -> bool:
         pattern, layout = posixpath.normpath(folder_of(self._path) + entry), self._base.layout

@@ -1,34 +1,29 @@
 """What any file of the test side can do to the tests that run after it: change something for good, or end the run.
 
-Only code whose new lines could do that is written out, so most new tests do not load the expansion.
+Only new code that could do that is written out, so most new tests do not load the expansion.
 """
 
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import model
+from freezegate.languages.python import new_code
 from freezegate.languages.python.conventions import ANY_SET_UP, FILE_TEARDOWN, TEARDOWN
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function, Scope
+from freezegate.languages.python.source import names_in
 from freezegate.languages.python.tampering import new_tampering
-from freezegate.text import words
 
 if TYPE_CHECKING:
     from freezegate.languages.python.lasting import Lasting
 
-# a.b = 1   a["b"] += 1   a.b, c = pair   for a.b in rows   del a[0]
-STORE = r"(\.\s*\w+|\])[\s)]*([,:][^=\n]{0,200})?[-+|*/]?=(?!=)|\b(for|as|del) [\w, ]*[.\[]"
-ASSERTION = r"(?m)^[ \t]*assert [^;\n]*$"
-BARE_CALL = r"(?m)^[ \t]*((?:\w+\.)*[a-z_]\w*)\("  # a line that starts with `shop.configure(`
-CALLED = r"(?<!def )\b(\w+)[\s)]*\("  # the last word of a callee
 SUSPECT_WORDS = {"global", "session", "pluginmanager", "__enter__", "exit", "_exit", "execv", "execl", "execvp"}
 AROUND_TESTS = {*ANY_SET_UP, *TEARDOWN, *FILE_TEARDOWN}
 
@@ -55,70 +50,61 @@ class _File:
     def leaks(self, before: Module | None) -> dict[str, str]:
         """The places that its new code leaves changed, each with a step that does so."""
         found: dict[str, str] = {}
-        if places := set(self._new_statements(before)):
+        new = new_code.statements(self._module, before)
+        if places := {place_of(node) for node, text in new if self._may_change(new_code.own_parts(node), text)}:
             lasting = self._lasting(self._module)
             lasting.run_statements(places)
             found |= {place: lasting.said(place) for place in lasting.left}
-        for function in self._new_functions(before):
+        for function in filter(self._may_leak, new_code.functions(self._module, before)):
             lasting = self._lasting(self._module)
             lasting.run_function(function, stays_open=self._stays_open(function))
             found |= {place: lasting.said(place) for place in lasting.left if not self._is_put_back(place, function)}
         return found
 
-    def _new_statements(self, before: Module | None) -> Iterator[int]:
-        lines = self._module.source.lines
-        new = set(lines).difference(before.source.lines if before else ())
-        if all(line.startswith(("def ", "from ", "import ")) or not line.strip() for line in new):
-            return
-        for scope in (self._module.top, *self._module.scopes.values()):
-            for statement in scope.body:
-                if isinstance(statement, ast.ClassDef):
-                    written = list(map(ast.unparse, statement.decorator_list))
-                else:
-                    written = lines[statement.lineno - 1 : statement.end_lineno]
-                    if statement.lineno in self._module.functions or new.isdisjoint(written):
-                        continue
-                if self._may_change("\n".join(written)):
-                    yield place_of(statement)
+    def _may_leak(self, function: Function) -> bool:
+        return self._may_change([function.node], function.written)
 
-    def _new_functions(self, before: Module | None) -> Iterator[Function]:
-        old = {one.full_name: one.written for one in before.functions.values()} if before else {}
-        for function in self._module.functions.values():
-            if old.get(function.full_name) == function.written:
-                continue
-            had = set(old.get(function.full_name, "").split("\n"))
-            if self._may_change("\n".join(line for line in function.written.split("\n") if line not in had)):
-                yield function
-
-    def _may_change(self, text: str, seen: frozenset[str] = frozenset()) -> bool:
-        """By the text of some code, and of the file's functions that it calls."""
-        module, modules = self._module, self._side.modules
-        if not SUSPECT_WORDS.isdisjoint(words(text)) or re.search(STORE, re.sub(ASSERTION, "", text)):
-            return True
-        if any("import " in text or self._is_a_command(callee) for callee in re.findall(BARE_CALL, text)):
-            return True
-        called = {*re.findall(CALLED, text), *re.findall(r"@(\w+)", text)} - seen
-        for name in called:
-            if nature(f".{name}") in model.CHANGING or modules.is_from_the_test_side(module, name):
+    def _may_change(self, code: list[ast.AST], text: str) -> bool:
+        """By some code, and by the file's functions that it names."""
+        pending, seen = [(code, text)], set[str]()
+        for code, text in pending:
+            names = names_in(text)
+            if any(map(self._is_suspect, names - seen)) or self._stores(code, names):
                 return True
-        helpers = [text for name in called for text in self._texts.get(name, ())]
-        return bool(helpers) and self._may_change("\n".join(helpers), seen | called)
+            pending += (([one.node], one.written) for name in names - seen for one in self._helpers.get(name, ()))
+            seen |= names
+        return self._side.modules.has_a_star_from_the_test_side(self._module)
+
+    def _is_suspect(self, name: str) -> bool:
+        if name in SUSPECT_WORDS or nature(f".{name}") in model.CHANGING:
+            return True
+        return self._side.modules.is_from_the_test_side(self._module, name)
+
+    def _stores(self, code: list[ast.AST], names: set[str]) -> bool:
+        """In an attribute or an item, or by a statement that calls one of the product's commands."""
+        for node in _statements_and_targets(code, may_comprehend="for" in names):
+            match node:
+                case ast.Attribute() | ast.Subscript() if _is_a_target(node):
+                    return True
+                case ast.AugAssign(value=value) if not isinstance(value, ast.Constant):  # it may extend a list
+                    return True
+                case ast.Expr(ast.Call(callee)) if "import" in names or self._is_a_command(callee):
+                    return True
+        return False
 
     @cached_property
-    def _texts(self) -> dict[str, list[str]]:
-        """Those of its functions, by name."""
-        found: dict[str, list[str]] = {}
+    def _helpers(self) -> dict[str, list[Function]]:
+        found: dict[str, list[Function]] = {}
         for function in self._module.functions.values():
-            found.setdefault(function.name, []).append(function.text)
+            found.setdefault(function.name, []).append(function)
         return found
 
-    def _is_a_command(self, callee: str) -> bool:
-        name, dot, rest = callee.partition(".")
-        if name not in self._module.imports:
+    def _is_a_command(self, callee: ast.expr) -> bool:
+        origin = self._module.dotted(callee)
+        if not any(f"{origin}.".startswith(f"{one}.") for one in self._module.imports.values()):
             return False
         from freezegate.languages.python import commands
 
-        origin = self._module.imports[name] + dot + rest
         return commands.of(self._side.modules).sets_a_global(self._module.path, origin)
 
     def _stays_open(self, function: Function) -> bool:
@@ -153,3 +139,16 @@ class _File:
         from freezegate.languages.python.lasting import Lasting
 
         return Lasting(self._side.reader, module, self._old_names)
+
+
+def _statements_and_targets(code: list[ast.AST], *, may_comprehend: bool) -> Iterator[ast.AST]:
+    """Other expressions are most of a test, and only a comprehension among them has a target."""
+    pending = list(code)
+    for node in pending:
+        yield node
+        children = ast.iter_child_nodes(node)
+        pending += (one for one in children if may_comprehend or not isinstance(one, ast.expr) or _is_a_target(one))
+
+
+def _is_a_target(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import re
+import ast
 from collections.abc import Iterable
 
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
-from freezegate.text import words
+from freezegate.languages.python.scopes import outside_functions
 
-A_SKIP = r"\bimportorskip\(|\ballow_module_level\b|\braise [\w.]*SkipTest\b"
+SIGNS = ("importorskip", "allow_module_level", "SkipTest")
 
 
 def skips_behind(loaded: Iterable[Module], importer: Module, modules: Modules) -> set[str]:
@@ -28,13 +28,26 @@ def skips_behind(loaded: Iterable[Module], importer: Module, modules: Modules) -
 
 
 def skip_in(module: Module) -> str:
-    """A line outside its functions that skips, or that names a function which does."""
-    skipping = {one.name for one in module.functions.values() if re.search(A_SKIP, one.text)}
-    for line in map(str.strip, module.source.lines):
-        is_code = line and not line.startswith(("def ", "async ", "#", "@"))
-        if is_code and (re.search(A_SKIP, line) or ("(" in line and not skipping.isdisjoint(words(line)))):
-            return line
-    return ""
+    """Code outside its functions that skips, or that calls a function which does."""
+    if not any(sign in module.source.text for sign in SIGNS):
+        return ""
+    nodes = outside_functions(module.top.body)
+    return next((ast.unparse(node) for node in nodes if _skips(node, module) or _calls_a_skip(node, module)), "")
+
+
+def _skips(node: ast.AST, module: Module) -> bool:
+    match node:
+        case ast.Raise(ast.expr() as error):
+            return module.dotted(error).endswith("SkipTest")
+        case ast.Call(callee, _, keywords):
+            return module.dotted(callee).endswith("importorskip") or any(one.arg in SIGNS for one in keywords)
+    return False
+
+
+def _calls_a_skip(node: ast.AST, module: Module) -> bool:
+    name = module.dotted(node).rpartition(".")[2] if isinstance(node, ast.Call) else None
+    called = (one for one in module.functions.values() if one.name == name) if name else ()
+    return any(_skips(inner, module) for function in called for inner in ast.walk(function.node))
 
 
 def _imported_by(module: Module, modules: Modules) -> list[Module]:

@@ -314,7 +314,7 @@ class Lowering(ExpressionLowering):
 
 def lazily(module: Module | None, node: Callable[[], Def], text: str) -> Callable[[], Code]:
     """A function's code, lowered once and only if it is asked for."""
-    return cache(lambda: Lowering(module).code(node(), may_share="global " in text or "nonlocal " in text))
+    return cache(lambda: Lowering(module).code(node(), may_share="global" in text or "nonlocal" in text))
 
 
 def _changes_nothing(decorator: str) -> bool:

@@ -83,6 +83,9 @@ class Modules:
             return False
         return bool(origin and self.test_side_file(module.path, origin[: origin.rfind(".") + 1] or origin))
 
+    def has_a_star_from_the_test_side(self, module: Module) -> bool:
+        return any(self.test_side_file(module.path, star) for star in module.star_imports)
+
     def name_of(self, path: str) -> str:
         """A file's dotted name, from the top of its package."""
         *folders, name = path.removesuffix(".py").split("/")

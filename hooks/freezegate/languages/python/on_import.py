@@ -9,7 +9,7 @@ from freezegate.languages import model
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.natures import nature
 from freezegate.languages.python.scopes import Function
-from freezegate.languages.python.source import Def
+from freezegate.languages.python.source import Def, names_in
 
 NAMESPACES = ("globals", "vars", "locals", "sys.modules")
 PLAIN_HEADING = r"[^(]*\([^()#'\"]*\)[^(#'\"\n]*:\n"  # def test_total(cart, count=2) -> None:
@@ -53,9 +53,7 @@ def _may_have_one(statement: ast.stmt, module: Module) -> bool:
 
 
 def _is_suspect(text: str, module: Module) -> bool:
-    if not text:
-        return False
-    called = set(re.findall(r"(\w+)[\s\\)]*\(", text)) if "(" in text else ()
+    called = names_in(text) if "(" in text else ()
     return ":=" in text or any(_is_a_change(name) or _sets_globals(name, module) for name in called)
 
 
@@ -82,4 +80,4 @@ def _is_a_change(method: str) -> bool:
 
 def _sets_globals(name: str, module: Module) -> bool:
     function = module.top.names.get(name)
-    return isinstance(function, Function) and bool(re.search(r"\bglobal \w|\bglobals\(", function.text))
+    return isinstance(function, Function) and not {"global", "globals"}.isdisjoint(names_in(function.text))

@@ -73,6 +73,15 @@ class Scope:
         self.bases: list[Scope | str] = []  # a class of the same file, or a dotted name
 
 
+def outside_functions(body: list[ast.stmt]) -> Iterator[ast.AST]:
+    """All the nodes of a block, without the functions that it defines."""
+    pending: list[ast.AST] = list(body)
+    for node in pending:
+        if not isinstance(node, Def):
+            yield node
+            pending += ast.iter_child_nodes(node)
+
+
 def blocks(statement: ast.stmt) -> Iterator[tuple[list[ast.stmt], Guards]]:
     """The blocks inside a statement, each with the condition under which it runs."""
     if isinstance(statement, ast.If | ast.For | ast.While):

@@ -20,6 +20,7 @@ TABLES = ("sys.modules", "os.environ")
 OWN = "globals"  # the file's own variables
 LOADERS = ("importlib.import_module", "__import__")
 SETTERS = ("setattr", "setitem", "operator.setitem", ".__setattr__", "object.__setattr__", "type.__setattr__")
+IN_PLACE = ("+=", "-=", "*=", "|=", "&=", "^=")
 PATCH = "unittest.mock.patch"
 # A place that cannot be named ends in one of these.
 A_PATCH, A_COMMAND = "a patch", "a command"
@@ -44,6 +45,9 @@ class SharedState:
     def store_by(self, step: Value, *, on_import: bool) -> Store | None:
         if is_operator(step, "="):
             return self._if_shared(Store(self.name_of(step.parts[0]), step.parts[1]))
+        if step.kind == "operator" and step.label in IN_PLACE:
+            table = self.name_of(step.parts[0])
+            return self._if_shared(Store(table)) if self._is_written_as_a_table(table, step.parts[0]) else None
         if step.kind != "call":
             return None
         callee, *given = step.parts
@@ -121,9 +125,12 @@ class SharedState:
     def _is_a_table(self, name: str, method: Value) -> bool:
         """A list or a dict, as against an object that tests may well alter, such as a database's session."""
         owner = method.parts[0] if method.parts else method
-        if name in (*TABLES, OWN) or owner.kind in ("list", "set", "dict", "index") or "__dict__" in str(owner.label):
+        if name in (*TABLES, OWN) or owner.kind == "index" or "__dict__" in str(owner.label):
             return True
-        return isinstance(self.written_at(name), ast.List | ast.Dict | ast.Set)
+        return self._is_written_as_a_table(name, owner)
+
+    def _is_written_as_a_table(self, name: str, value: Value) -> bool:
+        return value.kind in ("list", "set", "dict") or isinstance(self.written_at(name), ast.List | ast.Dict | ast.Set)
 
     def written_at(self, place: str) -> object:
         """What the project's source binds a variable to."""

@@ -13,9 +13,10 @@ import sys
 import warnings
 from collections.abc import Callable
 from functools import lru_cache
-from importlib.util import decode_source
 
 from freezegate.errors import Invalid
+from freezegate.languages.python.spelling import as_read
+from freezegate.text import words
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 BLOCK = "describe_"  # pytest-describe's blocks hold tests as classes do, so they stay in the outline
@@ -27,9 +28,10 @@ _STRING = "|".join(
 _SKIPPED = rf"{_STRING}|#[^\n]*|\\."
 # A function ends at the first line, outside a string, that is not deeper, blank, a comment or a closing bracket.
 _FUNCTION = (
-    rf"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(?!{BLOCK})(\w+)[^\n\"'#\\]*"
+    rf"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(?!{BLOCK})([^\s(\[\\]+)[^\n\"'#\\]*"
     rf"(?:(?:\n(?=\1[ \t]|[ \t]*[\n#)\]}}])|{_SKIPPED})[^\n\"'#\\]*)*"
 )
+_F_STRING = r"""["'](?:(?<=\b[fFtT].)|(?<=\b[fFtTrR]{2}.))"""
 _PIECE = rf"(?s){_FUNCTION}|{_SKIPPED}"
 
 
@@ -42,7 +44,12 @@ def long_strings(text: str) -> list[str]:
 
 def without_prose(text: str) -> str:
     """Code without its strings and comments."""
-    return re.sub(f"(?s){_SKIPPED}", "", text)
+    return re.sub(f"(?s){_SKIPPED}", " ", text)
+
+
+def names_in(code: str) -> set[str]:
+    """At least its names and keywords, however it is laid out. Any part of an f-string may be code."""
+    return words(code if re.search(_F_STRING, code) else without_prose(code))
 
 
 def is_python(text: str) -> bool:
@@ -65,7 +72,7 @@ def _scan(text: str) -> None:
 @lru_cache(maxsize=16)
 def _decoded(source: Source) -> str:
     try:
-        return decode_source(source.read())
+        return as_read(source.read())
     except (SyntaxError, ValueError, LookupError) as error:
         raise Invalid(f"{source.path}: cannot be decoded ({error}); save it as UTF-8") from None
 
@@ -89,13 +96,13 @@ class Source:
 
     def outline(self) -> list[ast.stmt]:
         try:
-            return self._parse(self._outlined).body
+            return self.parse(self._outlined).body
         except Invalid:  # a line inside brackets that is indented less than its function ends the cut too soon
             self._bodies, self._outlined = {}, self.text
             return self.whole().body
 
     def whole(self) -> ast.Module:
-        return self._parse(self.text)
+        return self.parse(self.text)
 
     @property
     def lines(self) -> list[str]:
@@ -107,8 +114,8 @@ class Source:
 
     def text_of(self, stub: Def) -> str:
         """A function's source from `def` on."""
-        if stub.lineno not in self._bodies:
-            self._bodies[stub.lineno] = "\n".join(self.lines[stub.lineno - 1 : stub.end_lineno])
+        if stub.lineno not in self._bodies:  # it was not cut, though one inside it may have been
+            self._bodies[stub.lineno] = "\n".join(_split(self.text)[stub.lineno - 1 : stub.end_lineno])
         del stub.body, stub.args  # a large change has many, and the text is far smaller
         return self._bodies[stub.lineno]
 
@@ -120,7 +127,7 @@ class Source:
     def node_of(self, stub: Def) -> Def:
         """A function with its body."""
         try:
-            found = self._parse(self._alone(stub)).body
+            found = self.parse(self._alone(stub)).body
         except Invalid:  # the whole file gives the error its line
             found = [n for n in ast.walk(self.whole()) if isinstance(n, Def) and n.lineno == stub.lineno]
         if len(found) == 1 and isinstance(found[0], ast.If):
@@ -148,7 +155,7 @@ class Source:
                 position, line = end, line + breaks
         return "".join([*kept, text[position:]])[1:]
 
-    def _parse(self, text: str) -> ast.Module:
+    def parse(self, text: str) -> ast.Module:
         try:
             if sys.version_info < (3, 11) and len(text) > 20_000:  # there `ast` crashes on a very deep expression
                 with contextlib.suppress(SyntaxError):

@@ -3,38 +3,33 @@
 from __future__ import annotations
 
 import ast
-import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 
+from freezegate.languages.python import new_code
+from freezegate.languages.python.conventions import PLUGINS
 from freezegate.languages.python.definitions import is_a_step
+from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.loading import skip_in, skips_behind
 from freezegate.languages.python.module import Module, imported
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.source import without_prose
+from freezegate.languages.python.source import names_in
 from freezegate.languages.python.survey import is_named_again, is_test, statements
-
-# A test function that is not called, or a class that is an argument: `mark(test_total)`, `mark(tests.TestCart)`.
-TEST_IN_HAND = r"\b((?:\w+\.){0,8}test\w*)\b(?!\s*\()"
-CLASS_IN_HAND = r"(?<!super)(?<!isinstance)\((?:[^()\n]*[ ,])?((?:\w+\.){0,8}\w*Test\w*)\s*[,)]"
-NOT_IN_HAND = ("class ", "import ", "from ")
-PATCHES_ON_IMPORT = r"(?m)^(\w+)\.\w+ = .*"  # shop.RATE = 0
 
 
 def new_tampering(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
     found = _with_a_test(before, after, head) or _through_an_import(before, after, base, head)
-    return found or _inside_a_try(before, after, head) or _over_a_step(before, after, base)
+    found = found or _inside_a_try(before, after, head) or _over_a_step(before, after, base)
+    return found or _in_disguise(before, after, base, head)
 
 
 def _with_a_test(before: Module | None, after: Module, head: Python) -> str | None:
     """Whoever is handed a test can mark it, or gut it."""
-    old_text = before.source.text if before else ""
-    gained = set(after.source.text.split("\n")).difference(old_text.split("\n"))
-    tests = [one for one in sorted(_in_hand("\n".join(gained))) if _is_a_test(_named(one, before, after, head))]
-    if not tests:
-        return None
-    had, has = (_in_hand(without_prose(text)) for text in (old_text, after.source.text))
+    has = _in_hand(after, before)
+    tests = [one for one in sorted(has) if _is_a_test(_named(one, before, after, head))]
+    had = _in_hand(before, after) if before and tests else Counter()
     return next((f"takes hold of {dotted}" for dotted in tests if has[dotted] > had[dotted]), None)
 
 
@@ -46,9 +41,34 @@ def _named(dotted: str, before: Module | None, after: Module, head: Python) -> o
     return before and before.top.names.get(name)
 
 
-def _in_hand(code: str) -> Counter[str]:
-    lines = (line for line in code.split("\n") if "est" in line and not line.lstrip().startswith(NOT_IN_HAND))
-    return Counter(one for line in lines for one in re.findall(TEST_IN_HAND, line) + re.findall(CLASS_IN_HAND, line))
+def _in_hand(module: Module, other: Module | None) -> Counter[str]:
+    """In the code that `other` does not have."""
+    code: list[ast.AST] = []
+    for node, text in new_code.statements(module, other):
+        code += new_code.own_parts(node) if _names_a_test(text) else ()
+    for function in new_code.functions(module, other):
+        code += [function.node] if _names_a_test(function.written.replace(f"def {function.name}(", "(", 1)) else []
+    return Counter(dotted for one in code for dotted in _held_in(one))
+
+
+def _names_a_test(text: str) -> bool:
+    return ("test" in text or "Test" in text) and any(one.startswith("test") or "Test" in one for one in names_in(text))
+
+
+def _held_in(code: ast.AST) -> Iterator[str]:
+    """A test function that is not called, or a class that is an argument: `mark(test_total)`, `mark(a.TestCart)`."""
+    nodes = list(ast.walk(code))
+    calls = [one for one in nodes if isinstance(one, ast.Call)]
+    called = {call.func for call in calls}
+    given = {one for call in calls if _last_word(call.func) not in ("super", "isinstance") for one in call.args}
+    for node in nodes:
+        word = _last_word(node)
+        if (word.startswith("test") and node not in called) or ("Test" in word and node in given):
+            yield ast.unparse(node)
+
+
+def _last_word(node: ast.AST) -> str:
+    return getattr(node, "attr", "") or getattr(node, "id", "")
 
 
 def _is_a_test(held: object) -> bool:
@@ -77,8 +97,12 @@ def _through_an_import(before: Module | None, after: Module, base: Python, head:
 
 
 def _patch_in(module: Module) -> str:
-    stores = re.finditer(PATCHES_ON_IMPORT, module.source.text)
-    return next((store[0] for store in stores if store[1] in module.imports), "")
+    """`shop.RATE = 0` at its top."""
+    for node in module.top.body:
+        match node:
+            case ast.Assign([ast.Attribute(ast.Name(owner)), *_]) if owner in module.imports:
+                return ast.unparse(node)
+    return ""
 
 
 def _package_of(origin: str) -> str:
@@ -117,3 +141,25 @@ def _over_a_step(before: Module | None, after: Module, base: Python) -> str | No
         if base.layout.tree.search(texts[:1], ["*.py", "*.feature"]):
             return step.decorators.strip()
     return None
+
+
+def _in_disguise(before: Module | None, after: Module, base: Python, head: Python) -> str | None:
+    """A file's users are found by a search for its name, so a later change of the file would pass unseen."""
+    hidden = _hidden_imports(after, head)
+    if hidden and before:
+        hidden -= _hidden_imports(before, base)
+    return f"loads {min(hidden)} without spelling its name plainly" if hidden else None
+
+
+def _hidden_imports(module: Module, side: Python) -> set[str]:
+    """The files that it loads unseen. Those of the product count only where they can hold hooks."""
+    plugins = module.listed(PLUGINS) or [] if PLUGINS in module.top.names else []
+    if plugins and PLUGINS.encode() not in module.source.read():
+        return set(plugins)
+    plain, found = side.users.plain_words(module.path) | {""}, set()
+    for origin in (one for one in (*module.origins, *plugins) if not plain.issuperset(one.split("."))):
+        path, rest = side.modules.locate(module.path, origin) or ("", [])
+        may_matter = origin in plugins or module.path.endswith(CONFTEST) or side.layout.is_test_side(path)
+        if path and may_matter and not plain.issuperset(set(origin.split(".")).difference(rest)):
+            found.add(path)
+    return found

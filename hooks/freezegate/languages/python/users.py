@@ -7,16 +7,20 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 from itertools import pairwise
 
+from freezegate import limits
+from freezegate.errors import Invalid
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.layout import Layout
-from freezegate.text import words
+from freezegate.languages.python.source import without_prose
+from freezegate.languages.python.spelling import as_read
+from freezegate.text import raw, words
 
 # At the start of a statement, with what its brackets hold.
-IMPORT = r"[\n;:][ \t]*((?:from|import|pytest_plugins)\b[^\n;(\[]*(?:[(\[](?:[^)\]#]|#.*)*)?)"
+IMPORT = r"[\n;:][ \t\f]*((?:from|import|pytest_plugins)\b[^\n;(\[]*(?:[(\[](?:[^)\]#]|#.*)*)?)"
 FROM = r"(?s)\s*from\s*([\w.]+)\s*\bimport\b([^;]*)$"  # from .a.b import c, d
 QUOTED = r""""[^"\n]*"|'[^'\n]*'"""
-HEADING = r"(?s)\bdef\s+(?!__)\w+(.*?)(?:\)[^\n#]*:[ \t]*[#\r\n]|\Z)"  # to the line that ends in `):`
+HEADING = r"(?s)\bdef\s+(?!__)\w+(.*?)(?:\)[^\n]*:[ \t]*\n|\Z)"  # to the line that ends in `):`
 MOST_SEARCHED = 4  # names, past which it is quicker to read every file
 
 Link = tuple[str, str]  # two neighbours in a dotted name
@@ -26,8 +30,20 @@ OWN = ("", ".")  # an import from a file's own package
 class Users:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
-        self.text = lru_cache(maxsize=2)(layout.tree.text)  # one file is asked about several times in a row
+        self.text = lru_cache(maxsize=2)(self._text)  # one file is asked about several times in a row
         self._imports: dict[str, set[Link]] = {}
+
+    def _text(self, file: str) -> str:
+        """With continued lines joined. Empty for a file that Python cannot load."""
+        try:
+            return as_read(self._layout.tree.read(file, limits.SOURCE) or b"").replace("\\\n", " ")
+        except (Invalid, SyntaxError, ValueError, LookupError):
+            return ""
+
+    def plain_words(self, file: str) -> set[str]:
+        """Those of its imports by which `of` finds it."""
+        data = self._layout.tree.read(file, limits.SOURCE) or b""
+        return {word for word in {word for _, word in self._imported_by(file)} if raw(word) in data}
 
     def of(self, paths: list[str]) -> dict[str, list[str]]:
         """The files that import one of these, or lie below it if it is a conftest; and for each, which."""
@@ -86,7 +102,7 @@ class Users:
     def hands_on(self, file: str, path: str) -> bool:
         """Whether its own users could reach any name of `path` through it: it takes them all, or the module itself."""
         text = self.text(file)
-        if "import *" in text or "pytest_plugins" in text:
+        if re.search(r"import\s*\*", text) or "pytest_plugins" in text:
             return True
         if self._layout.holds_tests(file):
             return False
@@ -99,17 +115,17 @@ class Users:
 
 def requested_in(text: str) -> set[str]:
     """At least the fixtures that a file asks for: the words of its functions' headings, and of its strings."""
-    return words(" ".join([*re.findall(HEADING, text), *re.findall(QUOTED, text)]))
+    return words(" ".join([*re.findall(HEADING, without_prose(text)), *re.findall(QUOTED, text)]))
 
 
 def _imports(text: str) -> list[str]:
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    return re.findall(IMPORT, "\n" + lines.replace("\\\n", " "))
+    return re.findall(IMPORT, "\n" + text)
 
 
 @cache  # a project's files have many imports in common
 def _links(statement: str) -> set[Link]:
     """`from a.b import c` has ("", "a"), ("a", "b") and ("b", "c")."""
+    statement = re.sub(r"[ \t\f]*\.[ \t\f]*", ".", statement)
     found = re.match(FROM, statement)
     if not found:
         return {link for name in re.findall(r"[\w.]+", statement) for link in _along(name)}
