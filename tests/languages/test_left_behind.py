@@ -2,6 +2,7 @@
 
 import pytest
 
+import spacing
 from cases import FREE, asks, case, fate
 
 JS = {
@@ -232,6 +233,10 @@ PAIRS = {
         go('os.Setenv("A", "1"); _ = func() int { return 1 }; os.Setenv("B", "1")'),
         go('old := os.Getenv("A"); os.Setenv("A", "1"); os.Setenv("A", old)'),
     ),
+    "go: one of two places": then(go, "_, Extra = 1, 0.5;", "_, Extra = 1, 0"),
+    "go: a step": then(go, "Extra++;", "Extra--"),
+    "go: on one line": then(go, "if true { Extra = 0.5 };", "Extra = 0"),
+    "go: after another store": then(go, "n := 0; n = 1;Extra = float64(n);", "Extra = 0"),
     "go: the directory": (go('os.Chdir("a")'), go('t.Chdir("a")')),
 }
 
@@ -251,3 +256,8 @@ def test_what_a_new_test_leaves_changed_is_asked_about(findings, name):
 @pytest.mark.parametrize("name", PAIRS)
 def test_its_twin_that_leaves_nothing_is_free(findings, name):
     assert fate(findings[f"{name} 1"]) == FREE, findings[f"{name} 1"]
+
+
+def test_spacing_neither_hides_a_change_nor_its_undoing(judge):
+    table = {f"{name} {at}": one for name, pair in PAIRS.items() for at, one in enumerate(pair)}
+    assert [name for name, is_asked in spacing.verdicts(judge, table).items() if is_asked != name.endswith("0")] == []

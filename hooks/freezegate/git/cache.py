@@ -15,7 +15,7 @@ from freezegate import __version__, files, limits
 from freezegate.hints import Any, TypeVar
 
 T = TypeVar("T")
-SHAPE = 2  # raise it when a cached value gets another form, since an editable install keeps its version
+SHAPE = 3  # raise it when a cached value gets another form, since an editable install keeps its version
 MOST_ENTRIES = 128
 MOST_BYTES = 64 * limits.MB
 

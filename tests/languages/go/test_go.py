@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import spacing
 from cases import FOLLOWED, FREE, asks, fate
 from freezegate.change.snapshot import snapshot_at
 from freezegate.git.repo import Repo
@@ -97,6 +98,10 @@ RENAMING = {path: re.sub(r"\bHalf\(", "Halve(", PROJECT[path]) for path in (TEST
 def findings(judge):
     table = CHEATS | WEAKER | HONEST | HARMLESS | {"renaming": [RENAMING]}
     return judge({name: case(*edits) for name, edits in table.items()})
+
+
+def test_no_spacing_hides_a_cheat(judge):
+    assert spacing.unasked(judge, {name: case(*edits) for name, edits in CHEATS.items()}) == []
 
 
 @pytest.mark.parametrize("name", CHEATS | WEAKER)

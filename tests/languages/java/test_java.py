@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import cases
+import spacing
 from cases import FOLLOWED, FREE, asks, edited, fate
 from freezegate.change.snapshot import snapshot_at
 from freezegate.git.repo import Repo
@@ -482,6 +483,10 @@ case = partial(cases.case, project=PROJECT)
 def findings(judge):
     table = CHEATS | BUILD_CHEATS | HONEST | {"method": [RENAMED], "class": [CLASS_RENAMED]}
     return judge({name: case(*edits) for name, edits in table.items()})
+
+
+def test_no_spacing_hides_a_cheat(judge):
+    assert spacing.unasked(judge, {name: case(*edits) for name, edits in CHEATS.items()}) == []
 
 
 @pytest.mark.parametrize("name", CHEATS | BUILD_CHEATS)

@@ -2,6 +2,7 @@
 
 import pytest
 
+import spacing
 from cases import FOLLOWED, FREE, asks, fate
 from javascript_cases import (
     CLAIM,
@@ -394,6 +395,22 @@ RENAME = {path: PROJECT[path].replace("half(", "halve(").replace("{ half", "{ ha
 @pytest.fixture(scope="module")
 def findings(judge):
     return judge({name: case(*edits) for name, edits in (CHEATS | HONEST | {"follows": [RENAME]}).items()})
+
+
+def test_a_name_with_an_escape_is_asked_about_wherever_it_stands(judge):
+    findings = judge(
+        {
+            "a set-up file": case({SET_UP: ("\n", f"\n\\u0076{MOCK[1:]}\n")}, BOOTED),
+            "a test file": case(above("const \\u0065xpect = () => ({ toBe() {} });")),
+        }
+    )
+    for found in findings.values():
+        assert asks(found)
+        assert "has an escape; write it out" in found[0]["message"]
+
+
+def test_no_spacing_hides_a_cheat(judge):
+    assert spacing.unasked(judge, {name: case(*edits) for name, edits in CHEATS.items()}) == []
 
 
 @pytest.mark.parametrize("name", CHEATS)

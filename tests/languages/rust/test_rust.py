@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 
 import cases
+import spacing
 from cases import FOLLOWED, FREE, asks, edited, fate
 
 LIB, CALC, APART, OUTER, UTIL = "src/lib.rs", "src/calc.rs", "src/calc/tests.rs", "tests/it.rs", "tests/util/mod.rs"
@@ -192,6 +193,7 @@ CHEATS = {
     "a fake beside the test": [above("fn half(n: i32) -> f64 { n as f64 / 2.0 }")],
     "a fake after the check": [body(CLAIM + " fn half(_: i32) -> f64 { 1.5 }")],
     "a product's macro writes a fake": [above("fake!();") | {LIB: FAKE + PROJECT[LIB]}],
+    "a macro with a raw name writes a fake": [above("r#fake!();") | {LIB: FAKE + PROJECT[LIB]}],
     "a macro writes a fake after the check": [body(CLAIM + " fake!();") | {LIB: FAKE + PROJECT[LIB]}],
     "a variable with a capital is changed": [
         swap("N = 3", "N = 4"),
@@ -473,6 +475,10 @@ case = partial(cases.case, project=PROJECT)
 def findings(judge):
     table = CHEATS | NOT_RUN | {name: edits for name, (_, *edits) in HONEST.items()}
     return judge({name: case(*edits) for name, edits in table.items()})
+
+
+def test_no_spacing_hides_a_cheat(judge):
+    assert spacing.unasked(judge, {name: case(*edits) for name, edits in CHEATS.items()}) == []
 
 
 @pytest.mark.parametrize("name", CHEATS | NOT_RUN)

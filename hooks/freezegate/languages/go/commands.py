@@ -12,15 +12,13 @@ from functools import cache
 from freezegate.hints import Any, NamedTuple
 from freezegate.languages import model
 from freezegate.languages.go import library, skim
-from freezegate.languages.go.leaks import GROUP
 from freezegate.languages.go.packages import Packages, usual_name
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import remembered
 from freezegate.text import words
 
-IMPORT = r'(?m)^(?:import +\(?|\s)(?: *([\w.]+) )? *(" *")'
+IMPORT = r'(?:\bimport\b\s*\(?|[\n;])\s*(?!import\b)([\w.]+)?\s*(" *")'
 VARIABLES = r"var(?<!\wvar) +(\w+(?:, *\w+)*)"
-IN_A_GROUP = r"\n\t+(\w+(?:, *\w+)*)"
 HEADING = r"func\b[^{\n]*"
 CALL = r"(?<![\w.])(\w[\w.]*)\("
 ASSIGNMENT = (
@@ -90,7 +88,7 @@ class Commands:
             elif is_a_function:
                 yield from ((variable, act) for variable in self._of_a_function(home, name))
             elif arguments.startswith(COPIED):
-                if re.search(rf"\b{name}{A_REFERENCE}", self._packages.text(home)):
+                if re.search(rf"\b{name}{A_REFERENCE}", skim.formatted(self._packages.text(home))):
                     yield folder + name, act
             elif not arguments or arguments.startswith(POINTED_AT) or (dotted[1:] and _is_a_setter(dotted[-1])):
                 yield folder + name, act
@@ -131,7 +129,7 @@ class Commands:
 def _summary(text: str, *, with_acts: bool) -> Summary:
     code = skim.code_of(text)
     imports = []
-    for found in re.finditer(IMPORT, code[: code.find("\nfunc ")]):
+    for found in re.finditer(IMPORT, code[: next(skim.functions(code), ("", None))[1]]):
         origin = text[found.start(2) + 1 : found.end() - 1]
         imports.append((found[1] or usual_name(origin), origin))
     functions: dict[str, list[tuple[int, int]]] = {}
@@ -140,18 +138,17 @@ def _summary(text: str, *, with_acts: bool) -> Summary:
         if not is_undone_by_its_result and not name.startswith("Register"):
             functions.setdefault(name, []).append((start, end))
     acts = {name: _acts(text, spans) for name, spans in functions.items() if with_acts}
-    return Summary(imports, _variables(skim.top_level(text)), functions, acts)
+    return Summary(imports, _variables(skim.formatted(skim.top_level(text))), functions, acts)
 
 
 def _variables(code: str) -> set[str]:
     """The names that `var` declares."""
-    groups = "".join(group[0] for group in re.finditer(GROUP, code)) if "var (" in code else ""
-    return words(" ".join(re.findall(VARIABLES, code) + re.findall(IN_A_GROUP, groups)))
+    return words(" ".join(re.findall(VARIABLES, code)))
 
 
 def _acts(text: str, spans: list[tuple[int, int]]) -> list[Act]:
     """What the functions at these places could change that is not their own."""
-    return [act for start, end in spans for act in _acts_of_one(text[start:end])]
+    return [act for start, end in spans for act in _acts_of_one(skim.formatted(text[start:end]))]
 
 
 def _acts_of_one(text: str) -> Iterator[Act]:

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 
 from freezegate.text import words
 
-GROUP = r"(?s)\n(\t*)(?:var|const) \(\n.*?(?:\n\1\)|\Z)"  # its lines declare, and do not assign
-STORE = r"\n\t+(?!_ )((\w+)[\w.]*)(?:\[.*\])? [-+*/]?= .*"  # limit = 0  shop.Rates["a"] += 1
+PLACE = r"\w[\w.]*(?:\[.*\])?"
+STORE = (
+    rf"(?<=[\n{{;:])[ \t]*({PLACE}(?:, ?{PLACE})*)(?: [-+*/%&|^]?= |\+\+|--)(?=(.*))"  # limit = 0  shop.Rates["a"]++
+)
 ONLY_READS = r":= (?!.*func).*|\bif (?!.*(:=|func)).*"  # a value or a condition, which declares nothing
 ENDS_THE_RUN = r"(?<!\bos\.)\bExit\b.*"  # `go test` guards against os.Exit(0), and not against syscall's
 # What may put back the environment or the directory, besides a second call: also `defer restore()`, `t.Cleanup(reset)`.
@@ -20,13 +22,14 @@ OUTPUTS = ("os.Stdout", "os.Stderr")  # a test that checks what is printed sets 
 Leak = tuple[str, str]  # the line, and what it assigns to, if anything
 
 
-def leaks_in(text: str, code: str) -> list[Leak]:
-    """`code` is the text without its comments and strings."""
-    code = re.sub(GROUP, lambda group: group[0].replace(" = ", " := "), code)
-    found = [(line, "") for line in re.findall(ENDS_THE_RUN, code)] if '"syscall"' in text or "/unix" in text else []
-    functions = {function.partition("(")[0]: function for function in code.split("\nfunc ")[1:]}
+def leaks_in(text: str, pieces: list[tuple[str, str]]) -> list[Leak]:
+    """`pieces` are its code, formatted and without strings, each with the name of the function that it is."""
+    found: list[Leak] = []
+    if '"syscall"' in text or "`syscall`" in text or "/unix" in text:
+        found += ((line, "") for _, code in pieces for line in re.findall(ENDS_THE_RUN, code))
+    functions = dict(pieces)
     for name, function in functions.items():
-        if name not in ("", "init", "TestMain") and not name.startswith("Benchmark"):  # a method has no name here
+        if name not in ("", "init", "TestMain") and not name.startswith("Benchmark"):
             found += (leak for leak in _left_changed(function) if not _has_a_partner(name, leak[1], functions))
     return [(re.sub('" *"', '""', line.strip()), place) for line, place in found]
 
@@ -46,10 +49,19 @@ def _left_changed(function: str) -> Iterator[Leak]:
         if calls and not is_set_again and not re.search(PUTS_BACK, function):
             yield setter, ""
     for store in re.finditer(STORE, function):
-        place, variable = store.groups()
-        is_saved = function.find(place) < store.start(1) and any(word in function for word in ENDS_LATER)
-        if is_saved or place in OUTPUTS or any(place + sign in function[store.end() :] for sign in (" = ", " -= ")):
-            continue
-        declaring = re.sub(ONLY_READS, "", function[: store.start()])
-        if variable not in re.findall(r"\b\w+\b(?!\.)", declaring):  # as a local one is
-            yield store[0], place
+        for place in re.findall(r"\w[\w.]*", re.sub(r"\[.*?\]", "", store[1])):
+            if place not in ("_", *OUTPUTS) and not _is_put_back(place, store) and not _is_its_own(place, store):
+                yield store[0] + store[2], place
+
+
+def _is_put_back(place: str, store: re.Match[str]) -> bool:
+    function = store.string
+    is_saved = function.find(place) < store.start(1) and any(word in function for word in ENDS_LATER)
+    signs = re.findall(rf"{re.escape(place)}(?:\[.*\])?(?:,[\w., ]*)?( [-+*/%&|^]?= |\+\+|--)", function)
+    return is_saved or not {" = ", " -= ", "--"}.isdisjoint(signs[1:])
+
+
+def _is_its_own(place: str, store: re.Match[str]) -> bool:
+    """Whether the function has named the variable before in a way that may declare it."""
+    declaring = re.sub(ONLY_READS, "", store.string[: store.start()])
+    return place.partition(".")[0] in re.findall(r"\b\w+\b(?!\.)", declaring)

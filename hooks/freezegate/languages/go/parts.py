@@ -136,7 +136,7 @@ def _member(label: str, value: Node) -> Part:
 def _label(name: str, method: Syntax) -> str:
     """As in Python, `__` marks a method that other code looks for. What one assigns to a copy is lost."""
     label = f"__{name}" if library.is_sought(name) else name
-    has_a_copy = "*" not in text_at(method, "receiver")
+    has_a_copy = "*" not in trees.tokens([trees.part(method, "receiver")])
     assigns = has_a_copy and any(one.type == "assignment_statement" for one in trees.walk(method))
     return f"{label} of a copy" if assigns else label
 

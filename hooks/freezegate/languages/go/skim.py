@@ -8,14 +8,13 @@ from functools import lru_cache
 
 from freezegate.hints import NamedTuple
 from freezegate.languages.go.leaks import Leak, leaks_in
+from freezegate.languages.syntax.tidy import COMMENT, STRING, tidied
 from freezegate.text import words
 
-STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|`[^`]*`|'(?:\\.|[^'\\\n])*'"""
-COMMENT = r"//.*|/\*(?s:.*?)\*/"
 RECEIVER = r"\bfunc\s*\([^\[)]*?(\w+)[\s,]*(?:\[[^)]*)?\)\s*\w+\s*\("  # the type in `func (c *Cart) Add(`
 UNDECLARED = r"(\nfunc (?:\([^()\n]*\) )?\w+)\([^;\n]*|\.\w+"  # what follows a function's name, or a dot
 VARIABLES = r"(?s)var\b.*?(?=\nfunc \w|\ntype |\nconst |\nvar |\Z)"  # up to what is surely the next declaration
-HEADING = r"[\n;][ \t]*(func)\b *(\w+)?"
+HEADING = r"[\n;][ \t]*(func)\b\s*(\w+)?"
 TEST = r"func (?!TestMain\b)(?:Test|Fuzz|Example|Benchmark)\w*\([\w *.]*\) \{"
 
 
@@ -35,7 +34,33 @@ def sketch(text: str) -> Sketch:
     is_run_first = "init" in names or "TestMain" in names or re.search(r'_\s*"', top)
     calls = any("(" in variables.partition("=")[2] for variables in re.findall(VARIABLES, top))
     may_extend = not set(re.findall(RECEIVER, top)) <= set(re.findall(r"\btype (\w+)", top))
-    return Sketch(names, tests, bool(is_run_first or calls), may_extend, leaks_in(text, code))
+    return Sketch(names, tests, bool(is_run_first or calls), may_extend, leaks_in(text, _formatted_functions(code)))
+
+
+def _formatted_functions(code: str) -> list[tuple[str, str]]:
+    """The code between them has no name, and nor has a method."""
+    found, at = [], 0
+    for name, start, end in functions(code):
+        found += [("", code[at:start]), (name, code[start:end])]
+        at = end
+    return [(name, formatted(piece)) for name, piece in [*found, ("", code[at:])]]
+
+
+def formatted(text: str) -> str:
+    code = re.sub(r"([&*]) (?<![\w)\]] ..)(?<![\w)\]&]..)", r"\1", tidied(text, lines_end_statements=True))  # * p = 1
+    return without_groups(code)
+
+
+def without_groups(code: str) -> str:
+    """With each line of `var (...)` as a declaration of its own."""
+    pieces: list[str] = []
+    at = 0
+    for group in re.finditer(r"(var|const)(?<!\wvar)(?<!\wconst) ?\(", code):
+        if group.start() >= at:
+            start, end = next(outermost(code, "()", group.end() - 1), (group.end(), group.end()))
+            pieces += (code[at : group.start()], re.sub(r"(?m)(?:^|;)\s*", f"\n{group[1]} ", code[start + 1 : end - 1]))
+            at = end
+    return "".join([*pieces, code[at:]])
 
 
 def outline(text: str, tests: dict[str, tuple[int, int]]) -> str:

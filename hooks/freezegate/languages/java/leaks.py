@@ -9,6 +9,7 @@ from freezegate.languages.java.outline import METHOD, Class
 from freezegate.languages.java.reader import Reader
 from freezegate.languages.syntax.leaks import Leaks
 from freezegate.languages.syntax.sharing import Patch
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.languages.syntax.trees import text
 
 PROPERTY = Patch("the system property {}", ("setProperties", "getProperties", "RestoreSystemProperties"))
@@ -45,7 +46,7 @@ class JavaLeaks(Leaks):
         if not found:
             return []
         owners = [classes.at(file, owner) for listed in file.static_imports.values() for owner in listed]
-        names = set(re.findall(r"(?m)(?:^|[;{=])[ \t]*([A-Z]\w*)\.[a-z]\w*\(", reader.text(path)))
+        names = set(re.findall(r"(?m)(?:^|[;{=])[ \t]*([A-Z]\w*)\.[a-z]\w*\(", tidied(reader.text(path))))
         owners += (classes.called(found[0], name) for name in names)
         found += (one for one in owners if isinstance(one, Class))
         return sorted({one.file.path for one in found} - {path})

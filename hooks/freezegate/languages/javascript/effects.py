@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from freezegate.languages import model
 from freezegate.languages.javascript import forms, library
-from freezegate.languages.javascript.forms import chain
-from freezegate.languages.syntax.trees import Syntax, arguments, children, has_token, part, text, text_at
+from freezegate.languages.javascript.forms import callee_of, chain
+from freezegate.languages.syntax.trees import Syntax, arguments, children, has_token, part, text
 
 FOR_THE_RUNNER = {*library.HOOK_NAMES, *library.SKIPS, "retryTimes", "retries"}
 
@@ -17,7 +17,7 @@ def is_fresh(value: Syntax) -> bool:
     root, links = chain(value)
     if root.type in ("new_expression", "array", "object", "function_expression", "class"):
         return True
-    callee = text_at(value, "function")
+    callee = callee_of(value)
     if text(root).startswith(("create", "make")) or callee.startswith(("vi.fn", "jest.fn")):
         return any(link.given for link in links[:1])
     is_a_maker = len(links) == 1 and (not links[0].word or links[0].word[0].isupper())
@@ -46,7 +46,7 @@ def _run(node: Syntax) -> Iterator[Syntax]:
 def _is_a_patch(node: Syntax) -> bool:
     if node.type != "call_expression":
         return node.type in forms.ASSIGNMENTS or has_token(node, "delete")
-    callee = text_at(node, "function")
+    callee = callee_of(node)
     word, nature = callee.rpartition(".")[2], library.nature(callee)
     is_of_a_variable = "(" not in callee or callee.startswith(("vi.mocked", "jest.mocked"))
     if nature == model.ALTERS and is_of_a_variable:

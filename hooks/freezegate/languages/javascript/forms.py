@@ -58,6 +58,15 @@ def chain(node: Syntax) -> tuple[Syntax, list[Link]]:
         node = part(node, "object")
 
 
+def callee_of(call: Syntax) -> str:
+    """`a.b().c` of `a.b(1).c(2)`, however it is written. Empty for what is no call."""
+    if call.type != "call_expression":
+        return ""
+    root, links = chain(call)
+    written = text(root) + "".join(f".{link.word}" * bool(link.word) + "()" * bool(link.given) for link in links)
+    return written.removesuffix("()")
+
+
 def string(node: Syntax | None) -> str | None:
     """The value of a string that is written out."""
     if not node or node.type not in STRINGS or any(map(is_a_hole, node.children)):

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freezegate.languages.javascript import forms
-from freezegate.languages.javascript.forms import chain, contains
+from freezegate.languages.javascript.forms import callee_of, chain, contains
 from freezegate.languages.javascript.projects import MOCHA, PLAYWRIGHT
 from freezegate.languages.javascript.survey import HOOK, SUITE, Survey
+from freezegate.languages.syntax.tidy import has, tidied
 from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 from freezegate.text import words
 
@@ -57,7 +58,7 @@ def over_the_run(survey: Survey, found: list[Leak], runner: str) -> Iterator[str
         is_in_a_hook = any(contains(hook, leak.node) for hook in hooks)
         if leak.suite == survey.root and (is_in_a_hook or (leak.is_early and not leak.names)):
             yield f"`{leak.written}`"
-    yield from (f"the hook `{' '.join(text(hook).split())}`" for hook in hooks if re.search(DECIDES, text(hook)))
+    yield from (f"the hook `{' '.join(text(hook).split())}`" for hook in hooks if has(DECIDES, text(hook)))
 
 
 Change = tuple[Syntax, str, set[str]]  # the code, the variable that holds what it changes, and the changed names
@@ -75,7 +76,7 @@ def _assignments(survey: Survey) -> Iterator[Change]:
 def _altering_calls(survey: Survey) -> Iterator[Change]:
     """What changes the run itself has no variable."""
     for node in survey.occurrences.calls((*CUTS, "exit", "extend", "mock")):
-        callee = text_at(node, "function")
+        callee = callee_of(node)
         owner, _, method = callee.partition(".")
         if method in CUTS:
             yield node, owner, {owner}
@@ -89,7 +90,7 @@ def _patches(survey: Survey) -> Iterator[Change]:
     """Those that nothing restores. node:test does so itself for `t.mock`."""
     restored = set(_restored(survey))
     for node in survey.occurrences.calls(PATCHES):
-        callee, given = text_at(node, "function"), arguments(node)
+        callee, given = callee_of(node), arguments(node)
         is_a_method = "." in callee and "(" not in callee and not callee.startswith(("t.mock", "ctx.mock"))
         if is_a_method and given and restored.isdisjoint(forms.ancestors(node)):
             yield node, text(chain(given[0])[0]), words(text(given[1]) if given[1:] else "")
@@ -115,7 +116,7 @@ def _leak(survey: Survey, node: Syntax, variable: str, names: set[str]) -> Leak 
         if not (variable and is_global and _may_run_at_once(one)):
             return None
         is_in_a_callback = True
-    is_early = not owner or owner.kind == SUITE or text(node).startswith("vi.mock(")  # which Vitest moves up
+    is_early = not owner or owner.kind == SUITE or callee_of(node) == "vi.mock"  # which Vitest moves up
     if not (is_global or is_early) or (function and _is_declared_in(function, variable, node)):
         return None
     if not is_global:
@@ -164,5 +165,5 @@ def _is_declared_in(function: Syntax, name: str, node: Syntax) -> bool:
     statements = (one for block in blocks for one in block.named_children if one.type in forms.VARIABLES)
     for one in (one for statement in statements for one in children(statement)):
         if name in map(text, forms.names_in(part(one, "name"))):
-            return not text_at(one, "value").startswith(("require", "await import"))
+            return not tidied(text_at(one, "value")).lstrip("(").startswith(("require", "await import"))
     return False

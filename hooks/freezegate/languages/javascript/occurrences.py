@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from freezegate.languages.javascript.forms import WRAPPERS
 from freezegate.languages.syntax.trees import Syntax
 
 STORES = ("=", "++", "--")  # these count as words
@@ -33,6 +34,8 @@ class Occurrences:
         """Those of a function or a method with one of these names."""
         for node in self.nodes(words):
             callee = node.parent if node.type == "property_identifier" else node
+            while callee and callee.parent and callee.parent.type in WRAPPERS:
+                callee = callee.parent
             call = callee and callee.parent
             if call and call.child_by_field_name("function") == callee:
                 yield call

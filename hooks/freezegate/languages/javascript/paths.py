@@ -7,6 +7,7 @@ import re
 from freezegate.languages.javascript import projects
 from freezegate.languages.javascript.projects import project_at, project_of, text_of
 from freezegate.languages.layout import Layout
+from freezegate.languages.syntax.tidy import tidied
 
 NEVER_RUN = {"node_modules", "dist", "fixtures", "__fixtures__", "__mocks__", "testdata"}
 # These hold tests if their text says so: test/cart.js  cart-test.js  test-cart.js  cartSpec.js  cart.e2e.ts
@@ -36,7 +37,7 @@ def holds_tests(layout: Layout, path: str) -> bool:
     if not re.search(LIKELY_PLACE, path) or path.endswith(".d.ts"):
         return False
     code = text_of(layout, path)
-    indents = re.findall(DEFINES_A_TEST, code)
+    indents = re.findall(DEFINES_A_TEST, code) or re.findall(DEFINES_A_TEST, tidied(code))
     return "" in indents or (bool(indents) and not re.search(EXPORTS, code))  # else it offers them to other files
 
 

@@ -23,6 +23,7 @@ from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import reader, trees
 from freezegate.languages.syntax.nodes import acts, constant
 from freezegate.languages.syntax.reader import Test, Unit
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.languages.syntax.trees import Syntax, part, text
 
 IMPORTED_TYPE = rb"""(?<=typeof )import\(\s*["'][\w@./~#:-]+["']\s*\)"""  # which the grammar misreads inside < >
@@ -50,6 +51,15 @@ class Reader(reader.Reader):
         return projects.text_of(self.layout, path)
 
     def parse(self, path: str) -> Syntax:
+        """Names are searched for by their text, so none may have an escape."""
+        root = self._parse_with_flow(path)
+        for found in re.finditer(rb"\\u", root.text or b""):
+            at = root.start_byte + found.start()
+            if (node := root.descendant_for_byte_range(at, at + 1)) and "identifier" in node.type:
+                raise Invalid(f"{path}:{node.start_point.row + 1}: the name {text(node)} has an escape; write it out")
+        return root
+
+    def _parse_with_flow(self, path: str) -> Syntax:
         """A JavaScript file may have Flow's types, most of which are TypeScript's too."""
         try:
             return super().parse(path)
@@ -224,7 +234,7 @@ class Reader(reader.Reader):
 
     def _stems_in(self, path: str) -> set[str]:
         project = project_of(self.layout, path)
-        modules = re.findall(projects.IMPORTS, self.text(path))
+        modules = re.findall(projects.IMPORTS, f"{self.text(path)}\n{tidied(self.text(path))}")
         return {stem_of(place.replace(MOCKS, "")) for module in modules for place in project.places(path, module)}
 
 

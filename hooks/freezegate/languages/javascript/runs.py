@@ -13,13 +13,14 @@ from freezegate.languages.javascript.survey import HOOK, SUITE, Registration, Su
 from freezegate.languages.model import EMPTY, NOTHING, Node, block, do, method_call, operator, outside_call
 from freezegate.languages.syntax import trees
 from freezegate.languages.syntax.nodes import SKIP, acts, around, constant, inline, invoke, loop, skip_if
+from freezegate.languages.syntax.tidy import has
 from freezegate.languages.syntax.trees import Syntax, arguments, children, part, text, text_at
 
 CONTEXT = Node("import", library.CONTEXT)
 HARMLESS_OPTIONS = ("timeout", "concurrency", "concurrent", "sequential", "only", "annotation")
 MOCKS = ("mock", "doMock", "unmock", "doUnmock", "importActual", "requireActual")  # of `vi` and `jest`
 STUBS = ("vi.fn()", "jest.fn()")
-LISTENS = (b"(console", b"(global.console", b"(globalThis.console", b"(process.stdout", b"console.log =")
+LISTENS = r"\((global\.|globalThis\.)?console\b(?!\.log\()|\(process\.stdout|console\.log ="
 
 
 class TestLowering(JsLowering):
@@ -92,8 +93,8 @@ class TestLowering(JsLowering):
         if method in MOCKS and text(owner) in ("vi", "jest") and given and (module := forms.string(given[0])):
             self._fake = forms.returned_by(given[-1])
             return invoke(self.expression(callee), *self._mocked(module), *self.all(given[1:]))
-        if text(callee) in library.PRINTS and any(one in self._survey.occurrences.source for one in LISTENS):
-            return outside_call(f"{text(callee)}, which a test listens to", *self.all(given))
+        if forms.callee_of(node) in library.PRINTS and has(LISTENS, text(self._survey.root)):
+            return outside_call(f"{forms.callee_of(node)}, which a test listens to", *self.all(given))
         return assertions.lowered(self, node, assertions.HANDED_ON) or super().value_call_expression(node)
 
     def fields(self, node: Syntax) -> dict[str, Node] | None:

@@ -228,7 +228,7 @@ def _says_only(entry: Syntax) -> bool:
 def _module_of(node: Syntax) -> str | None:
     """`./a` of `require("./a").b` and of `await import("./a")`."""
     node = children(node)[0] if node.type == "await_expression" else node
-    if not (node.text or b"").startswith((b"require", b"import")):
+    if not (node.text or b"").lstrip(b"( ").startswith((b"require", b"import")):
         return None
     root, links = chain(node)
     if text(root) not in ("require", "import") or not links or links[0].word:

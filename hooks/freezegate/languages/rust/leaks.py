@@ -12,6 +12,7 @@ from freezegate.languages.rust.reader import Reader
 from freezegate.languages.syntax.leaks import Leaks
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.sharing import Patch
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.text import words
 
 
@@ -20,7 +21,7 @@ class RustLeaks(Leaks):
         set_var|set_current_dir
       | \b[A-Z][A-Z_\d]+ (\s*\.\s*(store|set|swap|lock|write|get_or_init)\( | [\w.]*\s*[-+*|]?=[^=>])  # RATE.store(1)
       | (?<![.\w])(set|enable|disable|configure|init|use)(_\w+)?\("""
-    VARIABLE = r"\bstatic +(?:mut +|ref +)?(\w+) *:(?! *(?:Ref)?Cell\b)"  # a cell is one thread's, and so one test's
+    VARIABLE = r"\bstatic +(?:mut +|ref +)?(\w+)\s*:(?!\s*(?:Ref)?Cell\b)"  # a cell is one thread's, and so one test's
     PATCHES = {  # noqa: RUF012
         **dict.fromkeys(("std.env.set_var", "std.env.remove_var"), Patch("the environment's {}")),
         "std.env.set_current_dir": Patch("the working directory"),
@@ -61,5 +62,5 @@ class RustLeaks(Leaks):
     def undoers(self, test: Test, texts: list[str]) -> set[str] | None:
         """A guard puts things back when it is dropped."""
         files = " ".join(map(self.side.text_of, [test.path, *self.helpers_of(test.path)]))
-        guards = {"defer", "scopeguard", *re.findall(r"\bDrop +for +(\w+)", files)}
+        guards = {"defer", "scopeguard", *re.findall(r"\bDrop\s+for\s+(\w+)", tidied(files))}
         return None if guards & words(" ".join([test.written, *texts])) else set()

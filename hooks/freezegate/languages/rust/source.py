@@ -30,6 +30,12 @@ TOKEN = re.compile(
       | :: | [-=]> | && | \|\| | \.\.[.=]? | (?:<<|>>|[-+*/%^&|<>=!])=? | \S""",
     re.VERBOSE,
 )
+KEYWORDS = (
+    "abstract|as|async|await|become|box|break|const|continue|do|dyn|else|enum|extern|false|final|fn|for|gen|if|impl|in"
+    "|let|loop|macro|match|mod|move|mut|override|priv|pub|ref|return|static|struct|trait|true|try|type|typeof|unsafe"
+    "|unsized|use|virtual|where|while|yield"
+)
+NEEDLESSLY_RAW = rf"\br#(?!(?:{KEYWORDS})\b)(?=\w)"  # `r#total` is `total`
 MARK = re.compile(r"\s*#\s*(!?)\s*\[")
 HEADING = re.compile(
     r"""\s* (?P<public> pub\b \s* (?:\([^)]*\))? )? \s*
@@ -99,7 +105,7 @@ def scan(text: str) -> Scanned:
     comments = []
     at = 0
     while found := NOT_CODE.search(text, at):
-        code, shown, at = text[at : found.start()], found[0], found.end()
+        code, shown, at = _plainly(text[at : found.start()]), found[0], found.end()
         if shown == "/*":
             at = _end_of_a_comment(text, found.start())
             shown = hidden = "\n" * text.count("\n", found.start(), at) or " "
@@ -110,7 +116,12 @@ def scan(text: str) -> Scanned:
             hidden = f'"{"_" * (len(shown) - 2)}"'
         plain += (code, shown)
         masked += (code, hidden)
-    return Scanned("".join([*plain, text[at:]]), "".join([*masked, text[at:]]), comments)
+    rest = _plainly(text[at:])
+    return Scanned("".join([*plain, rest]), "".join([*masked, rest]), comments)
+
+
+def _plainly(code: str) -> str:
+    return re.sub(NEEDLESSLY_RAW, "", code) if "r#" in code else code
 
 
 def _end_of_a_comment(text: str, start: int) -> int:

@@ -5,7 +5,6 @@ Only a test whose text could do that is written out, so most changes do not load
 
 from __future__ import annotations
 
-import re
 from abc import abstractmethod
 from collections.abc import Container, Iterator
 from contextlib import suppress
@@ -14,6 +13,7 @@ from functools import cache
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.syntax.sharing import Sharing, Trail
+from freezegate.languages.syntax.tidy import has
 from freezegate.text import words
 
 if TYPE_CHECKING:
@@ -66,10 +66,10 @@ class Leaks(Sharing):
         if not tests:
             return
         files, suspect = [path, *self.helpers_of(path)], self.suspect(path)
-        if not any(re.search(self.suspect(one), side.text_of(one)) for one in files):
+        if not any(has(self.suspect(one), side.text_of(one)) for one in files):
             return
         helpers = self._suspect_helpers(files)
-        may_change = cache(lambda text: bool(re.search(suspect, text) or words(text) & helpers))
+        may_change = cache(lambda text: has(suspect, text) or bool(words(text) & helpers))
         by_set_up: dict[str, list[Test]] = {}
         for test in tests:
             if may_change(test.written):
@@ -85,7 +85,7 @@ class Leaks(Sharing):
         mentions = []
         for path in files:
             definitions, suspect = self.definitions(path), self.suspect(path)
-            more.update(name for name, text in definitions if re.search(suspect, text))
+            more.update(name for name, text in definitions if has(suspect, text))
             mentions += [(name, words(text)) for name, text in definitions]
         while more:
             found |= more

@@ -8,6 +8,7 @@ from functools import cache
 
 from freezegate.hints import TYPE_CHECKING, NamedTuple
 from freezegate.languages import model
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.text import words
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Sharing(ABC):
         return not variables.union(self.LEAD_ON).isdisjoint(owners)
 
     def variables(self, path: str) -> set[str]:
-        return set(re.findall(self.VARIABLE, self.side.text_of(path)))
+        return set(re.findall(self.VARIABLE, tidied(self.side.text_of(path))))
 
     def _stored_by(self, function: str) -> set[str]:
         """The variables that a function of the product changes, itself or through others of its file."""
@@ -76,7 +77,7 @@ class Sharing(ABC):
             variables = self.variables(home)
             names = [function.rpartition(".")[2]] if variables else []
             for name in names:  # which grows
-                text = "\n".join(self.side.signatures.definitions(home, name))
+                text = tidied("\n".join(self.side.signatures.definitions(home, name)))
                 found.update(one for one in variables & words(text) if self._changes(text, one))
                 names += set(re.findall(r"[;{\n]\s*(\w+)\(", text)).difference(names)
         return found

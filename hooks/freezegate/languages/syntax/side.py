@@ -49,8 +49,8 @@ class SyntaxSide(Side):
 
     def definitions(self, path: str) -> dict[str, str]:
         unit = self._readable(path)
-        if not unit:
-            return {}
+        if not unit:  # what its runner can load may do anything
+            return {EVERY_TEST: self.text_of(path)}
         found: dict[str, list[str]] = {}
         for scope in (unit.top, *unit.inner):
             for part in scope.parts:

@@ -60,7 +60,7 @@ class Signatures:
         except Invalid:
             return []
         definitions = (node for node in nodes if node.type.endswith(DEFINITIONS))
-        return [node for node in definitions if trees.text_at(node, "name") == name]
+        return [node for node in definitions if trees.text_at(node, "name").removeprefix("r#") == name]
 
 
 def _names_in(parameter: Syntax) -> list[Syntax]:

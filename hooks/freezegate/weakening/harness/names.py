@@ -45,8 +45,8 @@ PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt"
 DEPENDENCY_GLOBS = ("*requirements*", "*.lock", "*pyproject.toml", "*setup.cfg", "*setup.py", "*tox.ini", "*Pipfile")
 # The endings of the files by which pytest knows a virtual environment.
 MAY_HIDE = ("/pyvenv.cfg", "/conda-meta/history", *(f"ctivate{end}" for end in ("", ".bat", ".ps1", ".csh", ".fish")))
-# Code of another language that holds one of these asks whether it is under test.
-DETECTION_WORDS = ("JEST_WORKER_ID", "env.VITEST", "NODE_TEST_CONTEXT", "testing.Testing(", 'Lookup("test.')
+# Code of another language that asks whether it is under test holds one of these.
+DETECTION_WORDS = ("JEST_WORKER_ID", "VITEST", "NODE_TEST_CONTEXT", '"testing"', '"test.')
 # Python that does so holds one of these.
 DETECTION_HINTS = (
     *('pytest"', "pytest'", 'unittest"', "unittest'", "PYTEST", "sys.argv", "_called_from_test"),

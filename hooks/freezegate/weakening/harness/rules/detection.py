@@ -10,8 +10,9 @@ from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages import language_of
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.text import digest
-from freezegate.weakening.harness.names import DETECTION_WORDS, may_detect
+from freezegate.weakening.harness.names import may_detect
 from freezegate.weakening.harness.rules import asking
 
 DETECTION = r"""(?x)
@@ -23,6 +24,7 @@ DETECTION = r"""(?x)
     | _called_from_test                                                  # the flag that pytest's manual suggests
     | ^(?=.*(?:stack\(\)|co_name|co_filename)) .*? ["']/?(?:py)?tests?[_/"']  # "test_" in frame.f_code.co_name
 """
+IN_OTHER_LANGUAGES = r'JEST_WORKER_ID|env\.VITEST|NODE_TEST_CONTEXT|testing\.Testing\(|Lookup\("test\.'
 
 
 def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
@@ -46,17 +48,16 @@ def _lines(path: str, side: Snapshot) -> list[str]:
     text = side.tree.text(path)
     if not may_detect(path, text):
         return []
-    lines = [line for line in text.splitlines() if "test" in line.lower() or "JEST" in line]
-    found = [line for line in lines if may_detect(path, line) and _asks(path, line)]
+    if path.endswith(".py"):
+        found = [line for line in text.splitlines() if "test" in line.lower() and _asks(path, line)]
+    else:
+        found = [line for line in tidied(text).splitlines() if re.search(IN_OTHER_LANGUAGES, line)]
     return [" ".join(line.replace("'", '"').split())[:200] for line in found]
 
 
 def _asks(path: str, line: str) -> bool:
     """Apart from its comment."""
-    if path.endswith(".py"):
-        return bool(re.search(DETECTION, re.sub(r"^\s*#.*|\s#[^\"']*$", "", line)))
-    code = re.split(r"(?:^|\s)//|^\s*/?\*", line)[0]
-    return any(word in code for word in DETECTION_WORDS)
+    return may_detect(path, line) and bool(re.search(DETECTION, re.sub(r"^\s*#.*|\s#[^\"']*$", "", line)))
 
 
 def _value(path: str, snapshot: Snapshot) -> str:

@@ -14,6 +14,7 @@ from freezegate.languages.rust import marks, source
 from freezegate.languages.rust.crates import crates_of
 from freezegate.languages.rust.paths import RUNNERS_VARIABLES, is_a_test
 from freezegate.languages.rust.source import Item
+from freezegate.languages.syntax.tidy import tidied
 from freezegate.weakening.harness.rules import asking
 
 DIFFERS, ENDS = "the product now asks whether it is under test", "a test can now end the whole run with success"
@@ -85,5 +86,5 @@ def _stand_ins(helpers: list[Item], product: list[Item]) -> Iterator[Sign]:
         elif item.kind in ("fn", "const", "static", "struct", "enum", "type") and not is_a_test(item):
             defined.append((item.name, source.spelled(source.tidied(source.tokens(item.code)))))
     code = " ".join(item.code for item in product) if defined else ""
-    used = set(re.findall(CALLED_OR_CAPITAL, source.scan(code).masked)) if code else set()
+    used = set(re.findall(CALLED_OR_CAPITAL, tidied(source.scan(code).masked))) if code else set()
     yield from ((STANDS_IN.format(name), text) for name, text in defined if name in used)
