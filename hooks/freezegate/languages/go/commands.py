@@ -17,7 +17,7 @@ from freezegate.languages.python.folders import folder_of
 from freezegate.languages.syntax import remembered
 from freezegate.text import words
 
-IMPORT = r'(?:\bimport\b\s*\(?|[\n;])\s*(?!import\b)([\w.]+)?\s*(" *")'
+IMPORT = r'(?:\bimport\b(?:\s*\()?|[\n;])[^\S\n]*(?!import\b)(?:([\w.]+)\s*)?(" *")'
 VARIABLES = r"var(?<!\wvar) +(\w+(?:, *\w+)*)"
 HEADING = r"func\b[^{\n]*"
 CALL = r"(?<![\w.])(\w[\w.]*)\("
