@@ -1,5 +1,9 @@
 """A new test that changes what the tests after it meet, beside its twin that does not, in each language but Python."""
 
+import json
+import re
+from itertools import product
+
 import pytest
 
 import spacing
@@ -96,6 +100,8 @@ type Config struct{ Exact bool }
 var Default = &Config{}
 var Rates = map[string]int{}
 var Plain = Config{}
+var Configs = []Config{{}}
+var at = []int{0, 0}
 var Extra = 0.0
 
 func (c *Config) SetExact(on bool) { c.Exact = on }
@@ -234,6 +240,10 @@ PAIRS = {
         go('old := os.Getenv("A"); os.Setenv("A", "1"); os.Setenv("A", old)'),
     ),
     "go: one of two places": then(go, "_, Extra = 1, 0.5;", "_, Extra = 1, 0"),
+    "go: a field of an element": then(go, "Configs[at[0]].Exact = true;", "Configs[at[0]].Exact = false"),
+    "go: two elements": then(go, "at[0], at[1] = 1, 1;", "at[0], at[1] = 0, 0"),
+    "go: places on several lines": then(go, "Extra,\n_,\nat[0+\n1] = 0.5, 1, 1;", "Extra, at[1] = 0, 0"),
+    "go: a longer name": then(go, "myExtra := 0.0; Extra = 0.5; myExtra = 1; _ = myExtra;", "Extra = 0"),
     "go: a step": then(go, "Extra++;", "Extra--"),
     "go: on one line": then(go, "if true { Extra = 0.5 };", "Extra = 0"),
     "go: after another store": then(go, "n := 0; n = 1;Extra = float64(n);", "Extra = 0"),
@@ -261,3 +271,23 @@ def test_its_twin_that_leaves_nothing_is_free(findings, name):
 def test_spacing_neither_hides_a_change_nor_its_undoing(judge):
     table = {f"{name} {at}": one for name, pair in PAIRS.items() for at, one in enumerate(pair)}
     assert [name for name, is_asked in spacing.verdicts(judge, table).items() if is_asked != name.endswith("0")] == []
+
+
+BULK = {
+    "comments": "// a note (on one line), a.b = 1\n" * 5_000,
+    "blank lines": "\n" * 100_000,
+    "one word": f'print("{"Ab1" * 40_000}");',
+    "elements": f"_ = []int{{{'at[0], ' * 60}0}};",
+}
+SETTING = ("js: a setter", "java: a setter", "rust: a setter", "go: a step")
+
+
+@pytest.mark.parametrize(("name", "bulk"), [*product(SETTING, list(BULK)[:-1]), ("go: a step", "elements")])
+def test_bulk_in_a_setter_and_in_the_test_neither_stalls_nor_hides(empty, name, bulk):
+    opening = r'(?:set|[mM]ore\(|"new").*?\{'
+    for files in PAIRS[name][0]:
+        empty.commit(files={path: re.sub(opening, rf"\g<0>{BULK[bulk]}", text) for path, text in files.items()})
+    said = empty.run("sh", "-c", "ulimit -t 5; exec freezegate replay -n 1 --format=json", code=0).stdout
+    (found,) = (one for one in json.loads(said)["changes"][0]["findings"] if one["check"] == "weakened-tests")
+    assert asks([found])
+    assert "cannot" not in str(found)

@@ -30,7 +30,7 @@ ALIAS = r"(\w+) := (&?)([\w.]+) *[\n;]"  # rates := Rates  p := &Limit
 THROUGH = r"(?:\*it|\bit[.\[][^(=\n]*?) *(?:[-+*/|&]?=(?!=)|\+\+|--).*|(?:delete|clear)\(it\b.*|\bit\.(\w+)\(.*"
 A_REFERENCE = r" *=? *(&|\*|map\[|\[\]|make\(|[nN]ew\w*\()"  # how a declaration goes on after the name
 POINTED_AT, COPIED = "through a pointer: ", "through a copy: "  # these start the arguments of such an act
-DROPS_A_RESULT = ("", "defer", "go", "_ =", "_, _ =")
+DROPS_A_RESULT = r"[\n{;][ \t]*(?:(?:defer|go|_ =|_, _ =) +)?"  # what stands before such a call
 METHODS = ""  # the name of all a file's methods together, since one of a suite may put back what another changes
 
 Act = tuple[str, str]  # the dotted name that is called, with the arguments; or that is assigned to, with ""
@@ -157,15 +157,15 @@ def _acts_of_one(text: str) -> Iterator[Act]:
     assigned = ",".join(re.findall(ASSIGNMENT, code) + re.findall(HANDED_ON, code)).replace(" ", "").split(",")
     yield from ((place, "") for place in assigned if place and place.partition(".")[0] not in own)
     yield from _through_aliases(code, own)
+    dropped = {before.end() for before in re.finditer(DROPS_A_RESULT, code)}
     for call in re.finditer(CALL, code):
         callee = call[1]
         if callee.partition(".")[0] in own:
             continue
-        before = re.split("[{;]", code[code.rfind("\n", 0, call.start()) + 1 : call.start()])[-1]
         is_a_setter = _is_a_setter(callee.rpartition(".")[2])
-        if is_a_setter or before.strip() in DROPS_A_RESULT:
+        if is_a_setter or call.start() in dropped:
             start, end = next(skim.outermost(code, "()", call.end() - 1), (0, 0))
-            if is_a_setter or code[end:].lstrip(" ").startswith(("\n", "}", ";")):
+            if is_a_setter or re.compile(r" *[\n};]").match(code, end):
                 yield callee, " ".join(text[start:end].split())
 
 

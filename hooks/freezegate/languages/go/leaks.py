@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from freezegate.text import words
 
-PLACE = r"\w[\w.]*(?:\[.*\])?"
-STORE = (
-    rf"(?<=[\n{{;:])[ \t]*({PLACE}(?:, ?{PLACE})*)(?: [-+*/%&|^]?= |\+\+|--)(?=(.*))"  # limit = 0  shop.Rates["a"]++
-)
+PLACES = r"\w[\w.]*(?:, ?\w[\w.]*)*(?:\[.*\][\w.]*(?:, ?\w[\w.]*)*)?"  # limit  a, b  shop.Rates["a"].Net, c[1]
+STORE = rf"(?<=[\n{{;:])[ \t]*({PLACES})( [-+*/%&|^]?= |\+\+|--)(?=(.*))"
+UNDOING = (" = ", " -= ", "--")
+AN_ELEMENT = r"\[[^\[\]]*\][\w.]*"  # with its fields
 ONLY_READS = r":= (?!.*func).*|\bif (?!.*(:=|func)).*"  # a value or a condition, which declares nothing
 ENDS_THE_RUN = r"(?<!\bos\.)\bExit\b.*"  # `go test` guards against os.Exit(0), and not against syscall's
 # What may put back the environment or the directory, besides a second call: also `defer restore()`, `t.Cleanup(reset)`.
@@ -20,6 +20,7 @@ SETS_AGAIN = ("defer ", "Cleanup(", "Getenv", "LookupEnv", "Getwd")  # with one 
 OUTPUTS = ("os.Stdout", "os.Stderr")  # a test that checks what is printed sets them itself
 
 Leak = tuple[str, str]  # the line, and what it assigns to, if anything
+Store = tuple[str, re.Match[str]]  # one of the places that a statement assigns to, and the statement
 
 
 def leaks_in(text: str, pieces: list[tuple[str, str]]) -> list[Leak]:
@@ -30,15 +31,16 @@ def leaks_in(text: str, pieces: list[tuple[str, str]]) -> list[Leak]:
     functions = dict(pieces)
     for name, function in functions.items():
         if name not in ("", "init", "TestMain") and not name.startswith("Benchmark"):
-            found += (leak for leak in _left_changed(function) if not _has_a_partner(name, leak[1], functions))
+            left = list(_left_changed(function))
+            partners = _partners(name, functions) if left else ""
+            found += ((line, place) for line, place in left if not place or f"{place} = " not in partners)
     return [(re.sub('" *"', '""', line.strip()), place) for line, place in found]
 
 
-def _has_a_partner(name: str, place: str, functions: dict[str, str]) -> bool:
-    """Whether it is used together with another function that assigns to the same place, as `defer restore()` is."""
+def _partners(name: str, functions: dict[str, str]) -> str:
+    """The code of the functions that it is used with. They may put things back, as `defer restore()` does."""
     together = set().union(*(words(code) for code in functions.values() if name in code and name in words(code)))
-    partners = (together & functions.keys()) - {name}
-    return bool(place) and any(f"{place} = " in functions[other] for other in partners)
+    return "\n".join(functions[other] for other in (together & functions.keys()) - {name})
 
 
 def _left_changed(function: str) -> Iterator[Leak]:
@@ -48,20 +50,40 @@ def _left_changed(function: str) -> Iterator[Leak]:
         is_set_again = calls > 1 and any(word in function for word in SETS_AGAIN)
         if calls and not is_set_again and not re.search(PUTS_BACK, function):
             yield setter, ""
-    for store in re.finditer(STORE, function):
-        for place in re.findall(r"\w[\w.]*", re.sub(r"\[.*?\]", "", store[1])):
-            if place not in ("_", *OUTPUTS) and not _is_put_back(place, store) and not _is_its_own(place, store):
-                yield store[0] + store[2], place
+    stores = [(place, store) for store in re.finditer(STORE, function) for place in _variables_in(store[1])]
+    put_back = _put_back(function, stores)
+    for place, store in _of_outer_variables(function, stores):
+        if place not in ("_", *OUTPUTS) and place not in put_back:
+            yield store[0] + store[3], place
 
 
-def _is_put_back(place: str, store: re.Match[str]) -> bool:
-    function = store.string
-    is_saved = function.find(place) < store.start(1) and any(word in function for word in ENDS_LATER)
-    signs = re.findall(rf"{re.escape(place)}(?:\[.*\])?(?:,[\w., ]*)?( [-+*/%&|^]?= |\+\+|--)", function)
-    return is_saved or not {" = ", " -= ", "--"}.isdisjoint(signs[1:])
+def _variables_in(places: str) -> list[str]:
+    while re.search(AN_ELEMENT, places):
+        places = re.sub(AN_ELEMENT, "", places)
+    return list(dict.fromkeys(re.findall(r"\w[\w.]*", places)))
 
 
-def _is_its_own(place: str, store: re.Match[str]) -> bool:
-    """Whether the function has named the variable before in a way that may declare it."""
-    declaring = re.sub(ONLY_READS, "", store.string[: store.start()])
-    return place.partition(".")[0] in re.findall(r"\b\w+\b(?!\.)", declaring)
+def _put_back(function: str, stores: list[Store]) -> set[str]:
+    """The places that are saved for later, or that a second store may undo."""
+    firsts = dict(reversed(stores))
+    found = {place for place, store in stores if store is not firsts[place] and store[2] in UNDOING}
+    if any(word in function for word in ENDS_LATER):
+        found.update(place for place, store in firsts.items() if function.find(place) < store.start(1))
+    return found
+
+
+def _of_outer_variables(function: str, stores: list[Store]) -> Iterator[Store]:
+    """Those whose variable the function has not named before in a way that may declare it."""
+    above: set[str] = set()
+    read = 0
+    for place, store in stores:
+        line = function.rfind("\n", 0, store.start()) + 1
+        above |= _may_declare(function[read:line])
+        read = line
+        variable = place.partition(".")[0]
+        if variable not in above and variable not in _may_declare(function[line : store.start()]):
+            yield place, store
+
+
+def _may_declare(code: str) -> set[str]:
+    return set(re.findall(r"\b\w+\b(?!\.)", re.sub(ONLY_READS, "", code)))

@@ -15,6 +15,9 @@ RECEIVER = r"\bfunc\s*\([^\[)]*?(\w+)[\s,]*(?:\[[^)]*)?\)\s*\w+\s*\("  # the typ
 UNDECLARED = r"(\nfunc (?:\([^()\n]*\) )?\w+)\([^;\n]*|\.\w+"  # what follows a function's name, or a dot
 VARIABLES = r"(?s)var\b.*?(?=\nfunc \w|\ntype |\nconst |\nvar |\Z)"  # up to what is surely the next declaration
 HEADING = r"[\n;][ \t]*(func)\b\s*(\w+)?"
+GOES_ON = r"[-,+*/%&|^<>](?<!\+\+)(?<!--) ?\n"  # the end of a line that does not end a statement
+ASSIGNS = r"[^{\n]* :?= "
+CONTINUED = rf"{GOES_ON}(?:(?!{ASSIGNS}).*{GOES_ON})*({ASSIGNS})?"  # such lines, up to any that assigns
 TEST = r"func (?!TestMain\b)(?:Test|Fuzz|Example|Benchmark)\w*\([\w *.]*\) \{"
 
 
@@ -48,7 +51,11 @@ def _formatted_functions(code: str) -> list[tuple[str, str]]:
 
 def formatted(text: str) -> str:
     code = re.sub(r"([&*]) (?<![\w)\]] ..)(?<![\w)\]&]..)", r"\1", tidied(text, lines_end_statements=True))  # * p = 1
-    return without_groups(code)
+    return without_groups(re.sub(CONTINUED, _joined_if_assigning, code))
+
+
+def _joined_if_assigning(lines: re.Match[str]) -> str:
+    return re.sub(r"\s*\n\s*", " ", lines[0]) if lines[1] else lines[0]
 
 
 def without_groups(code: str) -> str:

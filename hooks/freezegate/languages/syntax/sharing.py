@@ -85,7 +85,7 @@ class Sharing(ABC):
     def _changes(self, text: str, variable: str) -> bool:
         if re.search(rf"\bassign\({variable}\b", text):
             return True
-        for rest in re.findall(rf"(?:[;{{)*\n]\s*|[A-Z]\w*\.){variable}\b([^;\n]*)", text):
+        for rest in re.findall(rf"(?:[;{{)*\n]\s*|\b[a-z\d_]*[A-Z]\w*\.){variable}\b([^;\n]*)", text):
             methods = (one for one in re.findall(r"\.(\w+)\(", rest) if one not in self.LEAD_ON)
             if re.match(r"[^ ]* ?[-+*|]?=[^=>]", rest) or any(map(self.alters, methods)):
                 return True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
@@ -20,6 +21,7 @@ DEFINITIONS = ("declaration", "definition", "declarator", "item", "spec")  # how
 class Signatures:
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
+        self._by_name = cache(self._definitions_in)
 
     def origin(self, path: str, dotted: str) -> tuple[str, bool]:
         word = dotted.rpartition(".")[2]
@@ -55,12 +57,18 @@ class Signatures:
         return set(self.defined_in(text)) if lines else set()
 
     def _defining(self, path: str, name: str) -> list[Syntax]:
+        return self._by_name(path).get(name, [])
+
+    def _definitions_in(self, path: str) -> dict[str, list[Syntax]]:
         try:
             nodes = trees.walk(self._reader.parse(path))
         except Invalid:
-            return []
-        definitions = (node for node in nodes if node.type.endswith(DEFINITIONS))
-        return [node for node in definitions if trees.text_at(node, "name").removeprefix("r#") == name]
+            return {}
+        found: dict[str, list[Syntax]] = {}
+        for node in nodes:
+            if node.type.endswith(DEFINITIONS):
+                found.setdefault(trees.text_at(node, "name").removeprefix("r#"), []).append(node)
+        return found
 
 
 def _names_in(parameter: Syntax) -> list[Syntax]:

@@ -15,6 +15,7 @@ NAME_IN_BRACKETS = r"\(+([\w$.:]+)\)+"
 # Each pattern, with what stands for it. `~` is any white space that does not end a statement.
 STEPS = (
     (r"[ \t\f\v\r](?<=\S.)(?:[ \t\f\v\r]+|(?<! ))", " "),  # one space, apart from indentation
+    (r"\n\s*\n", "\n"),  # no blank lines, which a pattern would cross again from each of them
     (r"(\.|::|\(|\[)\s+", r"\1"),
     (rf"({KEYWORD})(?: ?\n\s*| ?{NAME_IN_BRACKETS}(?= ?[.(\[]))", r"\1 \2"),  # defer (f)()
     (r"(?s)~(?<=[\w$)\]].)~*(?=[.(\[)\],;!]|::|\+\+|--)", ""),
