@@ -15,8 +15,8 @@ from freezegate.languages.python.conventions import ASKED_BY_PLUGINS
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.module import Module, is_off
 from freezegate.languages.python.modules import Modules
+from freezegate.languages.python.prose import names_in
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.source import names_in
 from freezegate.languages.python.survey import is_fixture
 from freezegate.text import words
 

@@ -11,8 +11,9 @@ from freezegate.languages import model
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.modules import Modules
 from freezegate.languages.python.natures import nature
+from freezegate.languages.python.prose import long_strings
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.source import is_python, long_strings
+from freezegate.languages.python.source import is_python
 from freezegate.text import words
 
 ACTING = (*model.CHANGING, model.PRINTS)

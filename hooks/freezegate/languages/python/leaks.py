@@ -17,8 +17,8 @@ from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.module import Module, place_of
 from freezegate.languages.python.natures import nature
+from freezegate.languages.python.prose import names_in
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.source import names_in
 from freezegate.languages.python.tampering import new_tampering
 
 if TYPE_CHECKING:

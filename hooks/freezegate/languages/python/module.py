@@ -8,8 +8,9 @@ import sys
 from functools import cached_property
 
 from freezegate.languages.python.meaning import is_prose
+from freezegate.languages.python.prose import without_prose
 from freezegate.languages.python.scopes import Function, Guards, Scope, blocks
-from freezegate.languages.python.source import BLOCK, Def, Source, without_prose
+from freezegate.languages.python.source import BLOCK, Def, Source
 from freezegate.limits import NESTING
 
 

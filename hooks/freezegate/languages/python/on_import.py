@@ -8,8 +8,9 @@ import re
 from freezegate.languages import model
 from freezegate.languages.python.module import Module
 from freezegate.languages.python.natures import nature
+from freezegate.languages.python.prose import names_in
 from freezegate.languages.python.scopes import Function
-from freezegate.languages.python.source import Def, names_in
+from freezegate.languages.python.source import Def
 
 NAMESPACES = ("globals", "vars", "locals", "sys.modules")
 PLAIN_HEADING = r"[^(]*\([^()#'\"]*\)[^(#'\"\n]*:\n"  # def test_total(cart, count=2) -> None:

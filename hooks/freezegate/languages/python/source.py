@@ -15,41 +15,18 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from freezegate.errors import Invalid
+from freezegate.languages.python.prose import PROSE
 from freezegate.languages.python.spelling import as_read
-from freezegate.text import words
 
 Def = ast.FunctionDef | ast.AsyncFunctionDef
 BLOCK = "describe_"  # pytest-describe's blocks hold tests as classes do, so they stay in the outline
 
-_STRING = "|".join(
-    [rf"{q}{q}{q}[^{q}\\]*(?:(?:\\.|{q}(?!{q}{q}))[^{q}\\]*)*{q}{q}{q}" for q in "\"'"]
-    + [rf"{q}[^{q}\\\n]*(?:\\.[^{q}\\\n]*)*{q}" for q in "\"'"]
-)
-_SKIPPED = rf"{_STRING}|#[^\n]*|\\."
 # A function ends at the first line, outside a string, that is not deeper, blank, a comment or a closing bracket.
 _FUNCTION = (
     rf"\n([ \t]*)(?:async[ \t]+)?def[ \t]+(?!{BLOCK})([^\s(\[\\]+)[^\n\"'#\\]*"
-    rf"(?:(?:\n(?=\1[ \t]|[ \t]*[\n#)\]}}])|{_SKIPPED})[^\n\"'#\\]*)*"
+    rf"(?:(?:\n(?=\1[ \t]|[ \t]*[\n#)\]}}])|{PROSE})[^\n\"'#\\]*)*"
 )
-_F_STRING = r"""["'](?:(?<=\b[fFtT].)|(?<=\b[fFtTrR]{2}.))"""
-_PIECE = rf"(?s){_FUNCTION}|{_SKIPPED}"
-
-
-def long_strings(text: str) -> list[str]:
-    """Those that span lines."""
-    if "\\\n" not in text and '"""' not in text and "'''" not in text:
-        return []
-    return [piece for piece in re.findall(f"(?s){_SKIPPED}", text) if "\n" in piece[1:-1]]
-
-
-def without_prose(text: str) -> str:
-    """Code without its strings and comments."""
-    return re.sub(f"(?s){_SKIPPED}", " ", text)
-
-
-def names_in(code: str) -> set[str]:
-    """At least its names and keywords, however it is laid out. Any part of an f-string may be code."""
-    return words(code if re.search(_F_STRING, code) else without_prose(code))
+_PIECE = rf"(?s){_FUNCTION}|{PROSE}"
 
 
 def is_python(text: str) -> bool:

@@ -10,6 +10,8 @@ import warnings
 from importlib.util import decode_source
 from keyword import iskeyword
 
+from freezegate.languages.python.prose import possible_code
+
 WORD = r"(?<![\w\x80-\U0010ffff])(?a:\w*)[^\x00-\x7f][\w\x80-\U0010ffff]*"  # one that is not all ASCII
 MARK = "word_at_"
 
@@ -21,10 +23,11 @@ def as_read(data: bytes) -> str:
         return text
     from unicodedata import is_normalized, normalize
 
-    if is_normalized("NFKC", text):
+    code = "" if is_normalized("NFKC", text) else possible_code(text)
+    odd = {word for word in re.findall(WORD, code) if word.isidentifier() and not is_normalized("NFKC", word)}
+    if not odd:
         return text
-    odd = {word for word in re.findall(WORD, text) if not is_normalized("NFKC", word)}
-    names = _names_among(text, odd) if any(word.isidentifier() for word in odd) else set()
+    names = _names_among(text, odd)
 
     def respelled(word: re.Match[str]) -> str:
         name = normalize("NFKC", word[0]) if word.start() in names else word[0]

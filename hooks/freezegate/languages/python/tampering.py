@@ -14,8 +14,8 @@ from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.language import Python
 from freezegate.languages.python.loading import skip_in, skips_behind
 from freezegate.languages.python.module import Module, imported
+from freezegate.languages.python.prose import names_in
 from freezegate.languages.python.scopes import Function, Scope
-from freezegate.languages.python.source import names_in
 from freezegate.languages.python.survey import is_named_again, is_test, statements
 
 

@@ -12,7 +12,7 @@ from freezegate.errors import Invalid
 from freezegate.languages.python.fixtures import CONFTEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.languages.python.layout import Layout
-from freezegate.languages.python.source import without_prose
+from freezegate.languages.python.prose import without_prose
 from freezegate.languages.python.spelling import as_read
 from freezegate.text import raw, words
 
