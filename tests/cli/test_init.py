@@ -28,6 +28,15 @@ def test_init_adopts_and_is_harmless_the_second_time(empty):
     assert (empty.refusals, empty.git("status", "--porcelain")) == ([], "?? tests/test_later.py")
 
 
+@pytest.mark.parametrize("folder", [".venv", "env"])
+def test_a_virtual_environment_that_git_does_not_ignore_is_no_part_of_the_project(empty, folder):
+    test = "def test_theirs():\n    assert abs(1)\n"
+    empty.commit(files={**FILES, f"{folder}/ours_test.rb": ""})
+    empty.write({f"{folder}/{path}": test for path in ("pyvenv.cfg", "lib/tests/test_a.py", "lib/a_test.rb")})
+    said = empty.init().said + empty.freezegate("doctor").said
+    assert (said.count(f"{folder}/ours_test.rb"), f"{folder}/lib" in said + empty.read(BASELINE)) == (2, False), said
+
+
 def test_init_keeps_a_ledger_that_is_there(world):
     ledger = world.read(LEDGER)
     world.land({POLICY: None, LEDGER: None, BASELINE: None, "tests/lane_ledger.json": ledger})

@@ -193,7 +193,11 @@ class WorkTree(Tree):
             return stream.read()
 
     def files(self) -> dict[str, Entry]:
-        paths = self.repo.run("ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+        """Without the untracked files of a virtual environment, which git ignores by itself only from Python 3.13."""
+        listed = self.repo.run("ls-files", "-zt", "--cached", "--others", "--exclude-standard").split("\0")[:-1]
+        marks = (line for line in listed if line.startswith("? ") and line.endswith("/pyvenv.cfg"))  # ? is untracked
+        environments = tuple(line.removesuffix("pyvenv.cfg") for line in marks)
+        paths = (line[2:] for line in listed if not line.startswith(environments))
         return {path: entry for path in paths if (entry := self.entry(path))}
 
     def files_in(self, folder: str) -> dict[str, Entry]:
