@@ -42,7 +42,10 @@ def stop_a_gate(world, how):
     world.land()
     (scratch := world.folder / "scratch").mkdir()
     env = os.environ | {"TMPDIR": str(scratch)}
-    with subprocess.Popen(["freezegate", "gate"], cwd=world.work, env=env, stderr=subprocess.PIPE) as gate:
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the gate would inherit an ignored hang-up
+    gate = subprocess.Popen(["freezegate", "gate"], cwd=world.work, env=env, stderr=subprocess.PIPE)
+    signal.signal(signal.SIGHUP, before)
+    with gate:
         assert gate.stderr.readline() == b"started\n"
         gate.send_signal(how)
         return gate.stderr.read()
