@@ -3,7 +3,7 @@
 import yaml
 
 from freezegate import __version__
-from world import BASELINE, FILES, FROZEN
+from world import BASELINE, FILES, FROZEN, LEDGER
 
 CONFIG = ".pre-commit-config.yaml"
 
@@ -56,3 +56,16 @@ def test_doctor_names_each_door_that_runs_another_release(world, tmp_path):
     assert versions == {CONFIG: "0.0.7,", ".gitlab-ci.yml": "0.0.8,", "the server": "0.0.7,"}
     world.run("sh", "-c", found["the server"]["fix"], code=0)
     assert "the server" not in {one["subject"] for one in world.json("doctor", "--server", world.server)["findings"]}
+
+
+def test_doctor_names_an_invalid_row_and_its_file(world):
+    world.set_row(FROZEN, lane="freze")
+    (finding,) = (one for one in world.json("doctor", code=1)["findings"] if one["check"] == "ledger")
+    assert (finding["subject"], finding["fix"]) == (FROZEN, f"edit {LEDGER}")
+    assert "lane" in finding["message"]
+
+
+def test_doctor_names_a_ledger_that_cannot_be_read_before_it_lands(world):
+    world.write({LEDGER: "{"})
+    (finding,) = (one for one in world.json("doctor", code=1)["findings"] if one["check"] == "ledger")
+    assert finding["fix"] == f"edit {LEDGER}"

@@ -47,3 +47,10 @@ def test_a_name_that_starts_a_line_is_no_command_to_ci(world):
     world.freeze("::error::x")
     (line,) = (line for line in world.freezegate("status", code=0).said.split("\n") if "error::x" in line)
     assert not line.lstrip().startswith("::")
+
+
+def test_status_names_a_row_that_it_cannot_count(world):
+    assert world.json("status")["notes"] == []
+    world.set_row(FROZEN, lane="freze")
+    (note,) = world.json("status")["notes"]
+    assert f"the ledger is invalid at {FROZEN}" in note

@@ -25,7 +25,7 @@ LAYOUT_FILES = {*CONFIG_FILES, *PROJECT_FILES, *DJANGO_FILES}
 def check(change: Change) -> Iterator[Finding]:
     base, head = change.base, change.head
     if head.ledger_error:
-        yield from invalid(change, head.outline.problems)
+        yield from invalid(head, head.outline.problems)
         return
     with_examples = filter(head.layout.shows_examples, change.paths)
     suspects = [names.doctests_of(path) for path in with_examples if not base.layout.shows_examples(path)]

@@ -10,6 +10,7 @@ from freezegate import clock
 from freezegate.change.borrowers import borrowers
 from freezegate.change.change import Change
 from freezegate.change.finding import ERROR, WARNING, Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.change.unlisted import can_read, gone_from
 from freezegate.checks import SYNC
 from freezegate.formats.policy import Policy
@@ -22,21 +23,21 @@ USUAL_FREEZE_DAYS = 30
 
 
 def check(change: Change) -> Iterator[Finding]:
-    yield from invalid(change, change.head.outline.problems)
+    yield from invalid(change.head, change.head.outline.problems)
     if change.head.ledger_error:
         return
-    yield from invalid(change, [*_against_policy(change), *_ambiguous_names(change)])
+    yield from invalid(change.head, [*_against_policy(change), *_ambiguous_names(change)])
     yield from _caps(change)
     yield from _expiries(change)
     yield from _locks(change)
     yield from _left_behind(change)
 
 
-def invalid(change: Change, problems: list[tuple[str, str]]) -> Iterator[Finding]:
+def invalid(head: Snapshot, problems: list[tuple[str, str]]) -> Iterator[Finding]:
     """A problem with no subject is about the whole file, and names it already."""
-    path = change.head.ledger_path
+    path = head.ledger_path
     for subject, wrong in problems:
-        file = change.head.file_of_row(subject) if subject else wrong.partition(":")[0]
+        file = head.file_of_row(subject) if subject else wrong.partition(":")[0]
         message = f"{file}: {wrong}" if subject else wrong
         yield Finding("invalid-ledger", ERROR, subject or path, message, f"edit {file}", path)
 

@@ -30,7 +30,7 @@ def _ledger(change: Change) -> Iterator[Finding]:
 
     base, head = change.base, change.head
     path, undo = base.ledger_path, change.undo(base.ledger_path)
-    yield from invalid(change, [one for one in head.outline.problems if not one[0] or one[1] == schema.TWICE])
+    yield from invalid(head, [one for one in head.outline.problems if not one[0] or one[1] == schema.TWICE])
     if head.ledger_error:
         return
     if base.ledger_error:

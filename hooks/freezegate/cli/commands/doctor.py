@@ -14,6 +14,7 @@ from freezegate.change.change import Rules
 from freezegate.change.finding import ERROR, WARNING, Finding
 from freezegate.change.snapshot import Snapshot, snapshot_at
 from freezegate.checks import IDS
+from freezegate.checks.lane_ledger import invalid
 from freezegate.checks.protected_paths import why_protected
 from freezegate.cli.output.report import report
 from freezegate.cli.setup import agents, configs, keys, server_hook, versions
@@ -45,6 +46,7 @@ def run(args: Namespace) -> int:
     rules = Rules(landed, landed) if landed.has_policy and not landed.policy_error else Rules(here, here)
     examinations = {
         "policy": _policy(landed, here, branch.label),
+        "ledger": _ledger(here),
         "hooks": () if repo.bare else _hooks(repo, here),
         "agents": () if repo.bare else _agents(repo, here),
         "versions": _versions(repo, here),
@@ -67,6 +69,11 @@ def _policy(landed: Snapshot, here: Snapshot, label: str) -> Iterator[Fault]:
         yield Fault(ERROR, policy.PATH, f"is not on {label}, so a patch can bring its own rules", fix)
     elif error := landed.policy_error or landed.ledger_error:
         yield Fault(ERROR, label, error, "land a repair; if the server refuses it, see `freezegate override --help`")
+
+
+def _ledger(here: Snapshot) -> Iterator[Fault]:
+    for found in invalid(here, here.outline.problems):
+        yield Fault(found.level, found.subject, found.message, found.fix)
 
 
 def _hooks(repo: Repo, here: Snapshot) -> Iterator[Fault]:

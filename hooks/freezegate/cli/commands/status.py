@@ -19,7 +19,7 @@ from freezegate.git.tree import Tree, WorkTree
 from freezegate.hints import Any
 from freezegate.ledger import caps, names, tokens
 from freezegate.review.log import Log
-from freezegate.text import quote
+from freezegate.text import quote, some
 
 MOST_WEEKS = 520
 TO_FREEZE = "--owner OWNER --reason WHY --not-property WHY --not-fixture WHY"
@@ -34,6 +34,8 @@ def run(args: Namespace) -> int:
     if here.ledger_error:
         raise Problem(here.ledger_error)
     notes = []
+    if invalid := dict(here.outline.problems):
+        notes.append(f"the ledger is invalid at {some(invalid)}, so counts may be wrong; `freezegate doctor` says why")
     try:
         log = Log(repo).open(whole=True)
     except Problem as problem:
