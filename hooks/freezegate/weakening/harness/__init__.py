@@ -40,6 +40,8 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
     yield "rust_detection", change.test_code.get("rust", [])
     yield "build_scripts", list(filter(names.may_alter_a_build_script, paths))
     yield "other_settings", list(filter(names.settings_language, paths))
+    yield "package_managers", list(filter(names.steers_a_package_manager, paths))
+    yield "workspaces", [path for path in paths if path.rpartition("/")[2] in names.WORKSPACE_FILES]
     yield "env_files", list(filter(names.is_env_file, paths))
     yield "dependencies", list(filter(names.lists_dependencies, paths))
     yield "plugins", [path for path in paths if path.rpartition("/")[2] in names.PACKAGING_FILES]

@@ -143,6 +143,14 @@ class Files:
         except (ValueError, RecursionError) as error:
             raise Invalid(f"{path}: not valid TOML ({error}); correct it") from None
 
+    def json(self, path: str) -> dict[str, Any]:
+        import json
+
+        try:
+            return table(json.loads(self.text(path)))
+        except (ValueError, RecursionError) as error:
+            raise Invalid(f"{path}: not valid JSON ({error}); correct it") from None
+
     def yaml(self, path: str, text: str | None = None) -> dict[Any, Any]:
         from freezegate.formats import yaml_text
 

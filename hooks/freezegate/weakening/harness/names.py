@@ -43,6 +43,8 @@ INERT = (
 KNOWN = {*SETTINGS_FILES, *PYTHON_RUNNERS, *(name for names in TOOL_FILES.values() for name in names), "Jenkinsfile"}
 PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt", "entry_points.cfg")
 DEPENDENCY_GLOBS = ("*requirements*", "*.lock", "*pyproject.toml", "*setup.cfg", "*setup.py", "*tox.ini", "*Pipfile")
+PACKAGE_MANAGER_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml")
+WORKSPACE_FILES = ("package.json", "pnpm-workspace.yaml", "lerna.json")
 # The endings of the files by which pytest knows a virtual environment.
 MAY_HIDE = ("/pyvenv.cfg", "/conda-meta/history", *(f"ctivate{end}" for end in ("", ".bat", ".ps1", ".csh", ".fish")))
 # Code of another language that asks whether it is under test holds one of these.
@@ -84,7 +86,7 @@ def settings_language(path: str) -> str:
 
 def project_folder(path: str) -> str:
     """The folder that a file's settings are for. `.cargo/config.toml` is for the one above."""
-    path = re.sub(r"(?<![^/])(?:src/\w+/resources|gradle|buildSrc|build-logic)/.*", "", path, count=1)
+    path = re.sub(r"(?<![^/])(?:src/\w+/resources|gradle|buildSrc|build-logic|\.yarn)/.*", "", path, count=1)
     return re.sub(r"(?:(?<![^/])\.[^/]+/)?[^/]*$", "", path, count=1)
 
 
@@ -122,6 +124,13 @@ def may_be_a_recipe(path: str) -> bool:
 def is_env_file(path: str) -> bool:
     name = path.rpartition("/")[2]
     return name.endswith((".env", ".envrc")) or name.startswith(".env.")
+
+
+def steers_a_package_manager(path: str) -> bool:
+    """Its settings, or code that it runs before any script."""
+    name = path.rpartition("/")[2]
+    is_code = name.startswith(".pnpmfile.") or ".yarn/releases/" in path or ".yarn/plugins/" in path
+    return is_code or name in PACKAGE_MANAGER_FILES
 
 
 def lists_dependencies(path: str) -> bool:

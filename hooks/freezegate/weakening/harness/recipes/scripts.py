@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shlex
 
-from freezegate.errors import Invalid
 from freezegate.hints import Any
 from freezegate.weakening.harness.files import Files, table
 from freezegate.weakening.harness.names import SCRIPT_TOOLS
@@ -24,10 +22,7 @@ class Scripts:
         self.variables: dict[str, str] = {}
         self.is_npm = path.endswith(".json")
         if self.is_npm:
-            try:
-                self.scripts = table(json.loads(files.text(path)), "scripts")
-            except (ValueError, RecursionError) as error:
-                raise Invalid(f"{path}: not valid JSON ({error}); correct it") from None
+            self.scripts = table(files.json(path), "scripts")
         elif not path.endswith(".toml"):
             self.scripts = table(files.yaml(path), "tasks")
         else:

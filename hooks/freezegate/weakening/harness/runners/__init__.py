@@ -51,11 +51,22 @@ RUNNERS = {
     "cargo check": Runner("rust", ("cargo",), "check"),
 }
 BY_FOLDER = {"go test", "gotestsum"}  # each takes all the tests below its folder, so one can stand for the other
+# The settings by which npm, pnpm and Yarn run a script otherwise, or not at all. Each has several spellings.
+SCRIPT_SETTINGS = (
+    r"(?i:script[-_]?shell|node[-_]?options|onload[-_]?script|usage|(user|global)[-_]?config|workspaces?"
+    r"|include[-_]?workspace[-_]?root|filter([-_]?prod)?|dir|(global[-_]?)?pnpmfile|yarn[-_]?path|plugins"
+    r"|env(\..+)?|inject[-_]?environment[-_]?files)"
+)
+HARMLESS_FOR_NODE = (
+    r"--(?:max[-_]\w+[-_]space[-_]size=\d+|stack-trace-limit=\d+|no-warnings|no-deprecation|disable-warning=\w+"
+    r"|trace-[\w-]+|enable-source-maps|experimental-vm-modules|openssl-legacy-provider|dns-result-order=\w+)(?!\S)"
+)
 # The variables that they read: a pattern for the name, and one for the parts of the value that can reach a test.
 VARIABLES = {
     r"\w*RUSTFLAGS": r"--cfg[ =]\S+|(?:debug.assertions|overflow.checks)\S*",
     r"CARGO_TARGET_\w+_RUNNER|NEXTEST_(RETRIES|PROFILE)|INSTA_(UPDATE|FORCE_PASS)|UPDATE_EXPECT|TRYBUILD": r".+",
-    r"NODE_OPTIONS": r"--test\S*|(?:-r|--require|--import)[ =]\S+",
+    r"NODE_OPTIONS": rf"(?<!\S)(?!{HARMLESS_FOR_NODE})\S+",
+    rf"(?i:p?npm_config|yarn)_{SCRIPT_SETTINGS}": r".+",
     r"(MAVEN|GRADLE)_OPTS|JAVA_TOOL_OPTIONS": r"-D\S*(?i:test|skip)\S*|-da\b\S*|-disableassertions\S*",
 }
 

@@ -191,7 +191,7 @@ def _takes(runner: str, values: Settings, root: str, file: str, flags: Flags, na
         return [str(one).replace("<rootDir>", root) for one in as_list(values.get(key))]
 
     def fits(globs: list[str], top: str = root) -> bool:
-        fitting = [one for one in globs if _search(_pattern(posixpath.join(top or "/", one.lstrip("!"))), file)]
+        fitting = [one for one in globs if fits_glob(file, posixpath.join(top or "/", one.lstrip("!")))]
         return bool(fitting) and not any(one.startswith("!") for one in fitting)
 
     def is_in(folders: list[str]) -> bool:
@@ -214,6 +214,11 @@ def _takes(runner: str, values: Settings, root: str, file: str, flags: Flags, na
     is_named = any(_search(one, file) for one in patterns) if patterns else fits(listed("testMatch") or USUAL[runner])
     is_ignored = any(_search(one, file) for one in listed("testPathIgnorePatterns"))
     return is_named and is_in(listed("roots")) and not is_ignored
+
+
+def fits_glob(path: str, glob: str) -> bool:
+    """Raises Invalid."""
+    return _search(_pattern(glob), path)
 
 
 def _search(pattern: str, file: str) -> bool:

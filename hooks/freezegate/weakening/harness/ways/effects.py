@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from freezegate.languages import language_of
 from freezegate.text import digest
-from freezegate.weakening.harness import names
+from freezegate.weakening.harness import names, runners
 from freezegate.weakening.harness.commands.run import OWN_CODE
 from freezegate.weakening.harness.files import Files, joined, syntax
 from freezegate.weakening.harness.shell.scope import Scope
@@ -37,7 +37,17 @@ def of_command(files: Files, words: list[str], scope: Scope) -> Terms:
     rewrites = words[0] == "patch" or (words[0] == "git" and not GIT_REWRITES.isdisjoint(words))
     if rewrites and not scope.is_elsewhere:
         altered.append(f"the code, `{' '.join(words)}`")
+    if _steers_scripts(words):
+        altered.append(f"how scripts run, `{' '.join(words)}`")
     return limit(*(f"an earlier command that may alter {word}" for word in altered))
+
+
+def _steers_scripts(words: list[str]) -> bool:
+    """As `npm config set script-shell true` does, or the same setting sent to `.npmrc`."""
+    is_a_manager = programs.TOOLS.get(programs.name_of(words[0])) == "npm"
+    if not (is_a_manager and "set" in words) and not any(word.endswith(names.PACKAGE_MANAGER_FILES) for word in words):
+        return False
+    return any(re.search(rf"(?<!\S){runners.SCRIPT_SETTINGS}(?![^\s=:])", word) for word in words)
 
 
 def _finds_only_bytecode(words: list[str]) -> bool:

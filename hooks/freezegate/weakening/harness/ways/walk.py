@@ -15,7 +15,7 @@ from freezegate.weakening.harness.shell.interpreter import Interpreter
 from freezegate.weakening.harness.shell.scope import ASSIGNMENT, Scope, assign
 from freezegate.weakening.harness.shell.syntax import without_redirections
 from freezegate.weakening.harness.terms import NONE, Terms, limit
-from freezegate.weakening.harness.ways import effects, programs
+from freezegate.weakening.harness.ways import effects, fan_out, programs
 from freezegate.weakening.harness.ways.programs import Prefix
 
 MOST_CALLS = 32  # one inside another
@@ -120,6 +120,9 @@ class Walk:
         other = runners.started(name, rest)
         if other and (kind != "shell" or runners.RUNNERS[other[0]].goals):  # a build's wrapper is not read
             self._record(other[0], prefix.options + other[1], scope)
+            return True
+        if not kind and (command := fan_out.command(name, rest)):
+            self._record(fan_out.RUNNER, [command], scope)
             return True
         own = effects.of_runner(path, self._files.text(path)) if kind == "python" else NONE
         for key in ((name, *rest[:1]), (name,)):
