@@ -18,9 +18,11 @@ MOCKED = Patch("the mock of {}", ("close", "closeOnDemand", "clearAllCaches", "c
 
 class JavaLeaks(Leaks):
     SUSPECT = r"""(?x)
-        ([;{})]|//.*\n) \s* (                                    # a statement starts
+        ([;{})]|//((?!//).)*\n) \s* (                            # a statement starts
             (?!Assert|Assum|(System|Collections|Arrays|Files|Thread|Mockito|HELPERS)\.)
-            [A-Z]\w* (\.\w+)+ (\(|(\[.*\])?\s*[-+*|]?=[^=])      # Calc.RATES.put(  Calc.rate =
+            [A-Z]\w* (\.\w+)+ (
+                \( | (\[.{0,200}\])?\s*[-+*|]?=[^=]              # Calc.RATES.put(  Calc.rate =
+              | \[.{200})                                        # too long to search to its end
           | (set|enable|disable|configure)([A-Z]\w*)?\((?!\)))   # a setter that is imported
       | =\s*[A-Z]\w*\.(?!class)\w+;                              # another name for a static field
       | getInstance|get(Declared)?Field\(|mockStatic|mockConstruction|setProperty|setDefault"""

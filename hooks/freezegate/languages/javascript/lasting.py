@@ -59,12 +59,13 @@ class JsLeaks(Leaks):
     def suspect(self, path: str) -> str:
         """Also what is done to a global or an import: `a.b = 1`, `(a as any).b = 1`, `const c = a.b;`, `a.b();`.
 
-        A call such as `setCookie(event, "a")` is taken to change what it is given.
+        A call such as `setCookie(event, "a")` is taken to change what it is given. A very long target is suspect
+        whatever follows it, which keeps the search linear.
         """
         names = "|".join(map(re.escape, self._reader.taken_from_the_product(path))) or "(?!)"
         roots = "|".join([names, *GLOBALS])
         return rf"""{self.SUSPECT}
-          | \b({roots})(\ as\ \w+\))?[.\[][^\s(]*\ *[-+*|?]*=[^=>]
+          | \b({roots})(\ as\ \w+\))?[.\[]([^\s(]{{0,200}}\ *[-+*|?]*=[^=>]|[^\s(]{{200}})
           | =\ ({roots})\b[\w.]*(\ as\ \w+)?[,;\n]
           | ([;{{]|[^,(\[>]\n)[\ \t]*(await\ )?({names})(\.|\((?!\w+,))"""
 
