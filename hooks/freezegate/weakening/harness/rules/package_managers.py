@@ -53,26 +53,26 @@ def _terms(path: str, side: Snapshot) -> Terms:
     if not path.endswith(names.PACKAGE_MANAGER_FILES):
         return limit(f"the code of {path} ({files.short_id(path)})")
     try:
-        return NONE.union(*(_setting(key, value) for key, value in _settings(path, files)))
+        return NONE.union(*_settings(path, files))
     except Invalid as error:
         return limit(f"settings that cannot be read ({error}; {files.short_id(path)})")
 
 
-def _settings(path: str, files: Files) -> Iterator[tuple[str, str]]:
-    """A line that is not understood is all key. Raises Invalid."""
+def _settings(path: str, files: Files) -> Iterator[Terms]:
+    """Raises Invalid."""
     if path.endswith((".yml", ".yaml")):
-        yield from ((str(key), str(value)) for key, value in files.yaml(path).items())
+        yield from (_setting(str(key), str(value)) for key, value in files.yaml(path).items())
         return
     for line in re.split(r"[\r\n]", files.text(path)):
         if not line.strip() or line.lstrip().startswith(("#", ";")):
             continue
         if path.endswith(".npmrc"):
             key, _, value = line.partition("=")
-            yield key.strip().removesuffix("[]"), value.strip().strip('"')
+            yield _setting(key.strip().removesuffix("[]"), value.strip().strip('"'))
         elif found := re.fullmatch(YARNS_LINE, line):
-            yield found[1], found[2].strip('"')
+            yield _setting(found[1], found[2].strip('"'))
         else:
-            yield f"`{line}`", ""
+            yield exact(f"`{line}`")
 
 
 def _setting(key: str, value: str) -> Terms:
@@ -85,7 +85,7 @@ def _setting(key: str, value: str) -> Terms:
         value = runners.part_that_counts("NODE_OPTIONS", value) or ""
         if not value:
             return NONE
-    written = f"`{key}={value}`" if value else f"`{key.strip('`')}`"
+    written = f"`{key}={value}`" if value else f"`{key}`"
     return limit(written) if name in ("yarnpath", "plugins") else exact(written)  # to drop such code is free
 
 

@@ -21,8 +21,11 @@ from freezegate.weakening.harness.runners.javascript import fits_glob
 
 def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     for path in paths:
-        old, new = _globs(path, change.base), _in_force(path, change.head)
-        if not old or old == new:
+        old = _globs(path, change.base)
+        if not old:
+            continue
+        new = _in_force(path, change.head)
+        if old == new:
             continue
         packages = [one.rstrip("/") for one in tested_packages(change, folder_of(path)) if one != folder_of(path)]
         if lost := _members(path, old, packages) - _members(path, new, packages):

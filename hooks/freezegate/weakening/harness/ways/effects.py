@@ -44,7 +44,7 @@ def of_command(files: Files, words: list[str], scope: Scope) -> Terms:
 
 def _steers_scripts(words: list[str]) -> bool:
     """As `npm config set script-shell true` does, or the same setting sent to `.npmrc`."""
-    is_a_manager = programs.TOOLS.get(programs.name_of(words[0])) == "npm"
+    is_a_manager = programs.name_of(words[0]) in programs.PACKAGE_MANAGERS
     if not (is_a_manager and "set" in words) and not any(word.endswith(names.PACKAGE_MANAGER_FILES) for word in words):
         return False
     return any(re.search(rf"(?<!\S){runners.SCRIPT_SETTINGS}(?![^\s=:])", word) for word in words)

@@ -16,9 +16,11 @@ RUNNERS: dict[tuple[str, ...], str] = {
     **{("coverage", name): COVERAGE_REPORT for name in ("report", "xml", "html", "json")},
     **{(name, "run"): "pre-commit" for name in ("pre-commit", "prek")},
 }
+PACKAGE_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 TOOLS = {
-    **{name: name for name in ("make", "just", "tox", "nox", "invoke", "task", "npm")},
-    **{"gmake": "make", "inv": "invoke", "yarn": "npm", "pnpm": "npm", "bun": "npm"},
+    **{name: name for name in ("make", "just", "tox", "nox", "invoke", "task")},
+    **{"gmake": "make", "inv": "invoke"},
+    **dict.fromkeys(PACKAGE_MANAGERS, "npm"),
     **dict.fromkeys(("hatch", "pdm", "poe", "pixi", "rye"), "hatch"),
 }
 # These run what follows them, and give its exit code.
