@@ -92,6 +92,9 @@ OTHER_CHEATS = {
     "yarn: the command is dropped": (script("yarn build"), PACKAGES, script("yarn workspaces foreach -A run test")),
     "turbo: a dry run": (script("pnpm turbo run test --dry"), PACKAGES, script("pnpm turbo run test")),
     "nx: a package is left out": (script("npx nx run-many -t test --exclude calc"), PACKAGES, script("npx nx run-many -t test")),
+    "a narrower workspace, with a glob that cannot be read": (workspace("packages/easy"), PACKAGES, workspace("a{b", "packages/*")),
+    "pnpm: a list that cannot be read is narrowed": (listing("packages/easy"), PACKAGES, {PNPM: "packages: [packages/*]\nnote: !plain a\n"}),
+    "beside a manifest that cannot be read": ({NPMRC: "script-shell=true\n"}, {MANIFEST: manifest("calc")[:-1] + ', "a": ' + "[" * 200_000 + "]" * 200_000 + "}"}),
     "lerna: a narrower workspace": ({"lerna.json": ("*", "easy")}, PACKAGES, {"lerna.json": '{"packages": ["packages/*"]}'}),
 }  # fmt: skip
 HARMLESS = {

@@ -13,11 +13,11 @@ from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
-from freezegate.languages.javascript import projects
+from freezegate.languages.javascript.projects import MANIFEST
 from freezegate.languages.python.folders import folder_of
 from freezegate.text import digest
 from freezegate.weakening.harness import names, runners
-from freezegate.weakening.harness.files import Files
+from freezegate.weakening.harness.files import Files, table
 from freezegate.weakening.harness.rules import asking
 from freezegate.weakening.harness.terms import NONE, Terms, exact, limit, loss
 
@@ -36,14 +36,17 @@ def findings(change: Change, paths: list[str]) -> Iterator[Finding]:
 
 
 def tested_packages(change: Change, folder: str) -> list[str]:
-    """The folders at or below this one whose manifest stays, and has a script that speaks of tests."""
-    base, found = change.base, []
-    for path in base.tree.files():
-        if path.startswith(folder) and path == folder_of(path) + projects.MANIFEST and change.head.tree.entry(path):
-            scripts = projects.table_of(base.layout, folder_of(path), "scripts")
-            if re.search("test|jest|mocha", str(scripts)):
-                found.append(folder_of(path))
-    return found
+    """The folders at or below this one whose manifest stays, and may run tests."""
+    below = (path for path in change.base.tree.files() if path.startswith(folder))
+    manifests = [path for path in below if path == folder_of(path) + MANIFEST and change.head.tree.entry(path)]
+    return [folder_of(path) for path in manifests if _may_run_tests(path, change.base)]
+
+
+def _may_run_tests(manifest: str, side: Snapshot) -> bool:
+    try:
+        return bool(re.search("test|jest|mocha", str(table(Files(side).json(manifest), "scripts"))))
+    except Invalid:
+        return True
 
 
 def _terms(path: str, side: Snapshot) -> Terms:
