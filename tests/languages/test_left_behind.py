@@ -275,6 +275,51 @@ def test_spacing_neither_hides_a_change_nor_its_undoing(judge):
     assert [name for name, is_asked in spacing.verdicts(judge, table).items() if is_asked != name.endswith("0")] == []
 
 
+SUITE, HELPERS, NEW = "test/calc.test.ts", "test/helpers.ts", "/* new */"
+ODD = 'it("odd", () => { expect(calc.half(3)).toBe(1.5); });'
+LEAKS = 'it("leaks", () => { setMode("exact"); });'
+CLEAN = 'it("clean", () => { expect(calc.add(1, 2)).toBe(3); });'
+QUIET_HELPER = {HELPERS: (".mockReturnValue(1.5)", ""), SUITE: (NEW, f'it("spies", () => {{ {FAKE} }});')}
+
+
+def ordered(*tests):
+    """Each test on a line of its own."""
+    start, _, _ = JS[SUITE].partition(NEW)
+    return {SUITE: start + "\n".join([*tests, "});\n"])}
+
+
+def reordered(before, after):
+    return case(ordered(*after), ordered(*before), project=JS)
+
+
+ANOTHER_STATE = {
+    "it moves behind the one that leaks": reordered([ODD, LEAKS], [LEAKS, ODD]),
+    "it moves ahead of it": reordered([LEAKS, ODD], [ODD, LEAKS]),
+    "it moves under another name": reordered([ODD, LEAKS], [LEAKS, ODD.replace("odd", "three")]),
+    "the one that leaks moves under another name": reordered([ODD, LEAKS], [LEAKS.replace("leaks", "sets"), ODD]),
+    "its check moves into a later test": reordered(
+        [ODD, LEAKS, CLEAN],
+        ['it("odd", () => {});', LEAKS, CLEAN.replace("3); ", "3); expect(calc.half(3)).toBe(1.5); ")],
+    ),
+    "an earlier test starts to leak": reordered([CLEAN, ODD], [CLEAN.replace("3); ", '3); setMode("exact"); '), ODD]),
+    "an earlier test's helper starts to leak": case({HELPERS: JS[HELPERS]}, QUIET_HELPER, project=JS),
+}
+THE_SAME_STATE = {
+    "it gains a check": reordered([LEAKS, ODD], [LEAKS, ODD.replace("5); ", "5); expect(calc.half(2)).toBe(1); ")]),
+    "it has another name": reordered([LEAKS, ODD], [LEAKS, ODD.replace("odd", "three")]),
+    "the one that leaks has another name": reordered([LEAKS, ODD], [LEAKS.replace("leaks", "sets"), ODD]),
+    "a test comes between them": reordered([LEAKS, ODD], [LEAKS, CLEAN, ODD]),
+    "two tests behind it change places": reordered([LEAKS, CLEAN, ODD], [LEAKS, ODD, CLEAN]),
+}
+
+
+def test_a_javascript_test_must_meet_the_same_state_wherever_it_goes(judge):
+    findings = judge(ANOTHER_STATE | THE_SAME_STATE)
+    assert [name for name in ANOTHER_STATE if not asks(findings[name])] == []
+    assert {name: findings[name] for name in THE_SAME_STATE if findings[name]} == {}
+    assert "another test leaves `./src/calc.mode`" in str(findings["it moves behind the one that leaks"])
+
+
 BULK = {
     "comments": "// a note (on one line), a.b = 1\n" * 5_000,
     "blank lines": "\n" * 100_000,

@@ -85,6 +85,13 @@ class Side(ABC):
         """The hooks outside a test's file that single it out."""
         return set()
 
+    def left_otherwise(self, old: Test, new: Test, head: Side, altered: frozenset[str]) -> tuple[str, str] | None:
+        """What earlier tests of its file leave changed for a test, before and now, if that differs.
+
+        `altered`: the ids of the tests in the old one's file that the change adds, or may bear on.
+        """
+        return None
+
     def over_the_run(self, path: str, tests: Container[str] | None = None) -> set[str]:
         """What a file has that can mute the tests of every other file. Given `tests`, its other tests may go unread."""
         return set()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
 from freezegate.change.change import Change
@@ -37,7 +38,8 @@ class Affected:
         self._language = language
         self._written: list[tuple[Test, str]] = []
         self.pairs_in = cache(self._pairs_in)
-        self.pairs = [pair for path in self.reach.stale for pair in self.pairs_in(path)]  # but for `reach.wholly`
+        self._altered: dict[str, frozenset[str]] = {}  # for each file whose pairs are known
+        self.pairs = [pair for path in self.reach.stale if path in change.paths for pair in self.pairs_in(path)]
         for path in self.reach.stale:
             before = _tests(change.base, path)
             for name, new in _tests(change.head, path).items():
@@ -50,10 +52,30 @@ class Affected:
         """The ids of the new tests, and of those that the change of their own file bears on."""
         return {test.id for test, _ in self._written} | {pair.old.id for pair in self.pairs if pair.is_edited}
 
+    @property
+    def other_files(self) -> list[str]:
+        """The unchanged files that the change reaches. Their tests are not among `pairs`."""
+        return sorted(self.reach.wholly.union(self.reach.stale).difference(self._change.paths))
+
+    @property
+    def gone(self) -> Iterator[Test]:
+        for path in self.reach.stale:
+            after = _tests(self._change.head, path)
+            yield from (old for name, old in _tests(self._change.base, path).items() if name not in after)
+
     def _pairs_in(self, path: str) -> list[Pair]:
-        after = _tests(self._change.head, path)
-        pairs = (self._pair(old, after.get(name)) for name, old in _tests(self._change.base, path).items())
-        return list(filter(None, pairs))
+        before, after = _tests(self._change.base, path), _tests(self._change.head, path)
+        pairs = {name: self._pair(old, after.get(name)) for name, old in before.items()}
+        self._altered[path] = frozenset(test.id for name, test in (after | before).items() if pairs.get(name, True))
+        for name, old in before.items():
+            if not pairs[name] and self._left_otherwise(old, after[name]):
+                pairs[name] = Pair(old, after[name], path in self._change.paths)
+        return list(filter(None, pairs.values()))
+
+    def _left_otherwise(self, old: Test, new: Test) -> tuple[str, str] | None:
+        if old.path not in self._altered:
+            self.pairs_in(old.path)
+        return self.base.left_otherwise(old, new, self.head, self._altered[old.path])
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -62,7 +84,7 @@ class Affected:
         from freezegate.weakening.neighbours import Neighbours
 
         neighbours = Neighbours(self._change.head, self._language, self._written, self.reach.new_words)
-        return Comparison(self._change, self._language, neighbours)
+        return Comparison(self._change, self._language, neighbours, self._left_otherwise)
 
     def _is_readable(self, path: str) -> bool:
         """A file that is neither a test nor a conftest may be broken on purpose: that shows if a test reaches it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache, cached_property
 
 from freezegate import limits
@@ -9,8 +10,9 @@ from freezegate.change.change import Change
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING, NamedTuple
 from freezegate.languages import PYTHON
+from freezegate.languages.expansion import shown
 from freezegate.languages.expansion.trace import Run
-from freezegate.weakening.levels import FOLLOWED, LOST, Fate, is_strict
+from freezegate.weakening.levels import CHANGED, FOLLOWED, LOST, Fate, is_strict
 from freezegate.weakening.neighbours import Neighbours
 from freezegate.weakening.place import Place
 from freezegate.weakening.pool import Pool, Search, checks_of
@@ -28,16 +30,23 @@ class Outcome(NamedTuple):
 
 
 class Comparison:
-    def __init__(self, change: Change, language: str, neighbours: Neighbours) -> None:
+    def __init__(
+        self,
+        change: Change,
+        language: str,
+        neighbours: Neighbours,
+        left_otherwise: Callable[[Test, Test], tuple[str, str] | None],
+    ) -> None:
         self._change = change
         self._base, self._head = change.base.side(language), change.head.side(language)
         self._language = language
         self._neighbours = neighbours
+        self._left_otherwise = left_otherwise
         self._why_not = cache(self._why_not_there)
 
     def of(self, old: Test, new: Test | None) -> Outcome:
         try:
-            return self._compared(old, new)
+            return self._after_earlier_tests(old, self._compared(old, new))
         except RecursionError:
             return Outcome(Fate(LOST, "cannot be compared: it nests too deeply"), [])
         except Invalid as error:
@@ -59,6 +68,16 @@ class Comparison:
         if new:
             return self._respelled(old, new, search, own) or self._outcome(search, own)
         return self._of_a_gone_test(old, search)
+
+    def _after_earlier_tests(self, old: Test, outcome: Outcome) -> Outcome:
+        """A check is not kept if the tests before it leave it in another state."""
+        if outcome.fate and outcome.fate.kind != FOLLOWED:
+            return outcome
+        for new in filter(None, map(self._change.head.test, outcome.tests)):
+            if places := self._left_otherwise(old, new):
+                lines = shown.lines(*(f"another test leaves `{one}`" if one else "(none)" for one in places))
+                return outcome._replace(fate=Fate(CHANGED, "the tests before it leave another state", lines, new.id))
+        return outcome
 
     def _of_a_gone_test(self, old: Test, search: Search) -> Outcome:
         successor, is_alike = self._successors.of(search) or ("", False)

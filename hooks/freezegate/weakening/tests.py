@@ -68,17 +68,17 @@ def successors(change: Change) -> dict[str, str]:
     """The new id of each test that has moved or has another name."""
     outcomes: dict[str, Outcome] = {}
     for affected in (affected_by(change, language) for language in change.test_code):
-        outcomes |= {old.id: affected.comparison.of(old, None) for old, new, _ in affected.pairs if not new}
+        outcomes |= {old.id: affected.comparison.of(old, None) for old in affected.gone}
     return {old: outcome.tests[0] for old, outcome in outcomes.items() if outcome.tests}
 
 
 def _of_other_tests(change: Change, affected: Affected, is_wanted: Callable[[str], object]) -> Iterator[Pair]:
     """Those that only another file has changed, the strict ones first.
 
-    A file that is stale as a whole is read only when its turn comes.
+    An unchanged file is read only when its turn comes.
     """
     target = change.rules.target
-    unread = sorted(affected.reach.wholly.difference(affected.reach.stale))
+    unread = affected.other_files
     strict = dict.fromkeys(path for path in unread if _may_be_strict(target, path))
     pairs = [pair for pair in affected.pairs if not pair.is_edited]
     pairs += (pair for path in strict for pair in affected.pairs_in(path))

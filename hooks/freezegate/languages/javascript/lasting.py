@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
+from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
 from freezegate.languages.syntax.leaks import Leaks
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.sharing import ITS_ARGUMENTS, ITS_RECEIVER, Patch, overlap
 from freezegate.text import words
+
+if TYPE_CHECKING:
+    from freezegate.languages import protocols
+    from freezegate.languages.syntax.side import SyntaxSide
 
 RESTORING = (
     *("mockRestore", "restoreAllMocks", "restoreMocks", "mockReset", "resetAllMocks", "resetMocks"),
@@ -40,18 +46,38 @@ class JsLeaks(Leaks):
     LEAD_ON = ("getInstance",)
     WATCH = ("spyOn",)
 
+    def __init__(self, side: SyntaxSide) -> None:
+        super().__init__(side)
+        self.are_alike = cache(self._are_alike)
+
     @property
     def _reader(self) -> Reader:
         assert isinstance(self.side.reader, Reader)
         return self.side.reader
 
-    def felt_by(self, test: Test) -> list[str]:
+    def felt_by(self, test: protocols.Test) -> set[str]:
         """What the tests before it leave changed, and it does not set for itself."""
         trails = self.of(test.path)
         earlier = (one for name, one in trails.items() if one.left and one.line <= test.line and name != test.id)
         left = {place for one in earlier for place in one.left}
         own = trails[test.id].touched if test.id in trails else ()
-        return sorted(place for place in left if not any(overlap(place, one) for one in own))
+        return {place for place in left if not any(overlap(place, one) for one in own)}
+
+    def _are_alike(self, head: JsLeaks, path: str, altered: frozenset[str]) -> bool:
+        """Whether each test of a file feels the same in the head. Only the altered tests are written out to tell."""
+        before, after = self._order(path), head._order(path)
+        staying = set(before) & set(after)
+        if [test for test in before if test in staying] != [test for test in after if test in staying]:
+            return False
+        return self._effects(path, altered, staying) == head._effects(path, altered, staying)
+
+    def _order(self, path: str) -> list[str]:
+        return [test.id for test in sorted(self._reader.unit(path).tests, key=lambda test: test.line)]
+
+    def _effects(self, path: str, among: frozenset[str], staying: set[str]) -> dict[str, tuple[set[str], set[str]]]:
+        """A test that comes or goes matters only for what it leaves."""
+        trails = self.of(path, among).items()
+        return {test: (one.left, one.touched) for test, one in trails if one.left or (one.touched and test in staying)}
 
     def helper_files(self, path: str) -> list[str]:
         return self._reader.helper_files(path)

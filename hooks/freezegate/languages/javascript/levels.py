@@ -157,12 +157,8 @@ def plan(level: Level, statement: Syntax, node: Syntax, title: str, mutes: list[
     before = [run for rank, _, run in sorted(hooks, key=lambda hook: (hook[0], hook[1])) if rank < own_rank]
     after = [run for rank, _, run in sorted(hooks, key=lambda hook: (hook[0], -hook[1])) if rank > own_rank]
     start = [bind(TITLE, constant(title)), *(skip_if(Node("opaque", why)) for why in mutes)]
-    start += map(left_behind, leaks)
+    start += (acts(Node("opaque", f"another test leaves `{leak}`")) for leak in leaks)
     return block(around(*start), level.leading_to(statement, node, around(*before), around(*after)))
-
-
-def left_behind(leak: str) -> Node:
-    return acts(Node("opaque", f"another test leaves `{leak}`"))
 
 
 def without(outer: Syntax, inner: Syntax) -> str:

@@ -8,11 +8,9 @@ from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.javascript import forms
 from freezegate.languages.javascript.lasting import JsLeaks
-from freezegate.languages.javascript.levels import left_behind
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
-from freezegate.languages.model import block
-from freezegate.languages.syntax import nodes
+from freezegate.languages.side import Side
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.side import SyntaxSide
 from freezegate.languages.syntax.signatures import Signatures
@@ -33,17 +31,23 @@ class JsSide(SyntaxSide):
     def _leaks(self) -> JsLeaks:
         return JsLeaks(self)
 
-    def expand(self, test: protocols.Test) -> protocols.Expanded:
-        assert isinstance(test, Test)
-        felt = nodes.around(*map(left_behind, self._leaks.felt_by(test)))
-        return super().expand(test._replace(plan=lambda: block(felt, test.plan())))
+    def left_otherwise(
+        self, old: protocols.Test, new: protocols.Test, head: Side, altered: frozenset[str]
+    ) -> tuple[str, str] | None:
+        assert isinstance(head, JsSide)
+        if old.id == new.id and self._leaks.are_alike(head._leaks, old.path, altered):
+            return None
+        before, after = self._leaks.felt_by(old), head._leaks.felt_by(new)
+        if before == after:
+            return None
+        return min(before - after, default=""), min(after - before, default="")
 
     def surroundings(self, test: protocols.Test) -> str:
         """With what its suites define for it. Many suites have an `app`, and a change of one leaves the others be."""
         assert isinstance(test, Test)
         around = super().surroundings(test)
         defined = self._reader.level_of(test).definitions_for(f"{test.written} {around}")
-        return " ".join([around, defined, *self._leaks.felt_by(test)])
+        return f"{around} {defined}"
 
 
 class JsSignatures(Signatures):

@@ -27,6 +27,7 @@ class Leaks(Sharing):
     def __init__(self, side: SyntaxSide) -> None:
         super().__init__(side)
         self.of = cache(self._trails)
+        self._written_out: dict[str, Trail] = {}  # by test id
         self.helpers_of = cache(self.helper_files)
 
     @abstractmethod
@@ -48,15 +49,18 @@ class Leaks(Sharing):
         groups: list[list[Test]] = []
         with suppress(Invalid):
             groups += self._suspects(path, among)
-        if not groups:
-            return {}
-        from freezegate.languages.syntax import lasting
-
         found: dict[str, Trail] = {}
         for tests in groups:
-            trail = lasting.trail_of(min(tests, key=lambda test: len(test.written)), self)
+            trail = self._trail_of(min(tests, key=lambda test: len(test.written)))
             found |= {test.id: trail._replace(line=test.line) for test in tests}
         return found
+
+    def _trail_of(self, test: Test) -> Trail:
+        from freezegate.languages.syntax import lasting
+
+        if test.id not in self._written_out:
+            self._written_out[test.id] = lasting.trail_of(test, self)
+        return self._written_out[test.id]
 
     def _suspects(self, path: str, among: Container[str] | None) -> Iterator[list[Test]]:
         """Those that are suspect only for the same set-up go together, since one of them shows what that does."""
