@@ -118,7 +118,7 @@ EDITS = {
     "requirements": ("tests/requirements/dev.txt", "a==1\n", "1", "2", FREE),
     "a file that no test names": ("tests/plans/ideas.org", "a\n", "a", "b", FREE),
     "a file that a plugin collects": ("tests/test_types.yml", "- case: a\n", "a\n", "b\n", CHANGED),
-    "another language's test": ("tests/cart.test.js", "expect(1)\n", "1", "2", FREE),
+    "another language's test": ("tests/cart_spec.rb", "expect(1)\n", "1", "2", FREE),
     "a sample of Python": ("tests/data/sample.py", "f(1)\n", "1", "2", CHANGED),
     "data named as doctests are": ("tests/data/test_input.txt", "a\n", "a", "b", CHANGED),
     "data that gains a doctest": ("tests/data/test_input.txt", "a\n", "a", ">>> 1\n1", CHANGED),

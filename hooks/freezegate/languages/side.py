@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from freezegate.languages.expansion.names import Space
     from freezegate.languages.expansion.statements import Expansion
     from freezegate.languages.expansion.trace import Run
-    from freezegate.languages.model import Language
+    from freezegate.languages.model import Language, Node
     from freezegate.languages.protocols import Expanded, Signatures, Test, Users
 
 Sources = dict[tuple[str, str], None]  # each file and text that a test reaches
@@ -61,6 +61,10 @@ class Side(ABC):
     @abstractmethod
     def space_of(self, expansion: Expansion, path: str, owner: str) -> Space:
         """The class of that name in the file, else the file."""
+
+    @abstractmethod
+    def as_a_script(self, path: str) -> Node:
+        """What a file does when it is run by itself. Raises Invalid."""
 
     def found_by_name(self, path: str, names: set[str], head: Side) -> set[str]:
         """The names from outside a file that its runner would hand one of these to."""

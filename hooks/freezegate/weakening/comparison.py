@@ -168,7 +168,11 @@ class Comparison:
         if was.by_usual_runner and not now.by_usual_runner:
             return "the project's runner no longer collects it"
         if self._language == PYTHON:
-            from freezegate.weakening.harness.rules.moved_tests import left_out
-        else:
-            from freezegate.weakening.harness.rules.other_settings import left_out
-        return left_out(change, old, new)
+            from freezegate.weakening.harness.rules import moved_tests
+
+            return moved_tests.left_out(change, old, new)
+        if was.path == now.path:
+            return None
+        from freezegate.weakening.harness.rules import moved_files
+
+        return moved_files.left_out(change, was.path, now.path)

@@ -9,12 +9,11 @@ from freezegate import limits
 from freezegate.change.change import Change
 from freezegate.change.finding import APPROVAL, WARNING, Finding
 from freezegate.change.snapshot import Snapshot
-from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import language_of
 from freezegate.ledger.outline import is_ordinary
 from freezegate.text import count, digest
-from freezegate.weakening import levels
+from freezegate.weakening import levels, loose_code
 from freezegate.weakening.affected import Affected, Pair, affected_by
 
 if TYPE_CHECKING:
@@ -61,7 +60,7 @@ def findings(change: Change, language: str) -> Iterator[Finding]:
         elif causes and (outcome := affected.comparison.of(pair.old, pair.new)).fate:
             yield from blame(pair, outcome)
     yield from (_for_a_file(change, path, group) for path, group in through.items())
-    yield from _of_loose_code(change, affected)
+    yield from loose_code.findings(change, affected)
 
 
 def successors(change: Change) -> dict[str, str]:
@@ -156,30 +155,3 @@ def _for_a_file(change: Change, path: str, group: list[Finding]) -> Finding:
         whom = f"{found.subject} and {others}" if group[1:] else found.subject
         found = found._replace(message=f"changes {whom}: {found.message}")
     return found._replace(subject=path, path=path, fix=change.undo(path), value=None, line=0)
-
-
-def _of_loose_code(change: Change, affected: Affected) -> Iterator[Finding]:
-    """Code that a framework finds by itself, such as a step of a feature or a test project's settings."""
-    reach = affected.reach
-    for path, stale in reach.stale.items():
-        names = affected.base.loose_names(path, stale, is_imported=path in reach.imported)
-        fates = ((name, _fate_of_name(affected, path, name, stale)) for name in names)
-        if found := next(((name, fate) for name, fate in fates if fate), None):
-            name, fate = found
-            message = f"changes {name or 'what is done'} in {path}, which a runner finds by itself"
-            causes = [path] if path in change.paths else sorted(reach.causes[path])
-            for cause in causes:
-                yield levels.finding(change, fate.kind, cause, cause, message)._replace(details=fate.details)
-
-
-def _fate_of_name(affected: Affected, path: str, name: str, stale: set[str]) -> levels.Fate | None:
-    from freezegate.languages.definition_runs import run_of_name
-    from freezegate.weakening import fates, helpers
-
-    base, head = affected.base, affected.head
-    try:
-        names = [name, *head.renamed_steps(path, name, stale)]
-        search = helpers.compared(path, run_of_name(base, path, name), [run_of_name(head, path, one) for one in names])
-        return fates.worst(search, search.pools[0]) if search.missing else None
-    except (Invalid, RecursionError) as error:
-        return levels.Fate(levels.LOST, "", (f"cannot be compared: {error}",))

@@ -79,7 +79,7 @@ class Level:
     def _read(self, node: Syntax) -> None:
         file = self.file
         found = file.survey.registrations.get(children(node)[0]) if node.type == "expression_statement" else None
-        if not found and _may_leave(node):
+        if not found and may_leave(node):
             self.exits.append(node)
             self.around += f" {text(node)}"
         is_a_definition = node.type in (*forms.VARIABLES, *forms.DECLARED_FUNCTIONS, "export_statement")
@@ -180,7 +180,7 @@ def _patterns(statement: Syntax, inner: Syntax) -> Iterator[Syntax]:
             yield from forms.declared_by(part(node, "initializer"))
 
 
-def _may_leave(statement: Syntax) -> bool:
+def may_leave(statement: Syntax) -> bool:
     """A `break` or a `continue` inside a loop or a `switch` of its own does not leave the block."""
     is_a_loop = statement.type.startswith(("for_", "while_", "do_", "switch_"))
     exits = ("return_statement",) if is_a_loop else forms.EXITS

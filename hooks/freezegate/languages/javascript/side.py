@@ -8,13 +8,16 @@ from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages.javascript import forms
 from freezegate.languages.javascript.lasting import JsLeaks
+from freezegate.languages.javascript.levels import may_leave
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
+from freezegate.languages.model import Node, block
 from freezegate.languages.side import Side
+from freezegate.languages.syntax.nodes import skip_if
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.side import SyntaxSide
 from freezegate.languages.syntax.signatures import Signatures
-from freezegate.languages.syntax.trees import children, text
+from freezegate.languages.syntax.trees import children, text, tokens
 
 if TYPE_CHECKING:
     from freezegate.languages import protocols
@@ -41,6 +44,11 @@ class JsSide(SyntaxSide):
         if before == after:
             return None
         return min(before - after, default=""), min(after - before, default="")
+
+    def as_a_script(self, path: str) -> Node:
+        """CommonJS lets the top of a file return."""
+        exits = filter(may_leave, children(self._reader.parse(path)))
+        return block(*(skip_if(Node("opaque", tokens([one]))) for one in exits), super().as_a_script(path))
 
     def surroundings(self, test: protocols.Test) -> str:
         """With what its suites define for it. Many suites have an `app`, and a change of one leaves the others be."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
-from freezegate.languages.model import EVERY_TEST
+from freezegate.languages.model import EVERY_TEST, Node
 from freezegate.languages.python import definitions, growth
 from freezegate.languages.python.collect import Test
 from freezegate.languages.python.fixtures import CONFTEST, Fixtures
@@ -61,6 +61,9 @@ class Python(Side):
         top = self.reader.parts(path).module.top
         scope = top.names.get(owner)
         return self.reader.space(expansion, scope if isinstance(scope, Scope) else top)
+
+    def as_a_script(self, path: str) -> Node:
+        return self.reader.parts(path).as_a_script()
 
     def surroundings(self, test: protocols.Test) -> str:
         """The names of the classes around a test, and the conditions under which it is defined."""

@@ -25,6 +25,17 @@ class Parts:
     def expression(self, node: ast.expr) -> Node:
         return Lowering(self.module).expression(node)
 
+    def as_a_script(self) -> Node:
+        """With what stands under `if __name__ == "__main__"`."""
+        top, run = self.module.top, []
+        for statement in statements(self.module, top):
+            node = statement.node
+            if isinstance(node, ast.If) and self.module.is_never(node.test) and isinstance(node.test, ast.Compare):
+                run += node.body
+            elif statement.acts:
+                run.append(node)
+        return model.block(*(self._code(node, top) for node in run))
+
     def _scope(self, scope: Scope) -> model.Scope:
         parts = []
         for node, names, text, acts, effects in statements(self.module, scope):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.hints import NamedTuple
+from freezegate.languages import is_other_code
 from freezegate.text import count
 from freezegate.weakening import levels
 from freezegate.weakening.data import entries, files, users
@@ -66,12 +67,21 @@ def _deleted_tests(change: Change, paths: list[str]) -> Iterator[Finding]:
     layout = change.head.layout
     added = (path for path in change.paths if paths and not change.base.tree.entry(path))
     homes = (path for path in added if layout.looks_like_tests(path) or layout.holds_tests(path))
-    arrived = Counter(identity(change.head, path) for path in homes)
+    arrived: dict[str, list[str]] = {}
+    for home in homes:
+        arrived.setdefault(identity(change.head, home), []).append(home)
     for path in paths:
-        mark = identity(change.base, path)
-        arrived[mark] -= 1
-        if arrived[mark] < 0:
-            yield levels.finding(change, LOST, path, path, UNREAD)
+        copies = arrived.get(identity(change.base, path))
+        if why := _left_out(change, path, copies.pop(0)) if copies else UNREAD:
+            yield levels.finding(change, LOST, path, path, why)
+
+
+def _left_out(change: Change, path: str, home: str) -> str | None:
+    if not is_other_code(path):
+        return None
+    from freezegate.weakening.harness.rules import moved_files
+
+    return moved_files.left_out(change, path, home)
 
 
 def _compare(change: Change, path: str, home: str, kind: str) -> Difference:

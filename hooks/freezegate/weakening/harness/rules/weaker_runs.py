@@ -33,6 +33,15 @@ def findings(change: Change, paths: list[str]) -> list[Finding]:
         return [asking(change, "command", path, message, partial(_texts_value, named))]
 
 
+def may_run(side: Snapshot, paths: list[str], script: str) -> bool:
+    """Whether one of these files, or of the usual ones, has a recipe that runs a script of assertions."""
+    try:
+        with deadline.limited(side.tree.repo):
+            return any(run.runner == script for way in project_of(side).ways(paths).values() for run in way.runs)
+    except deadline.Overdue:
+        return True
+
+
 def _findings(change: Change, paths: list[str]) -> Iterator[Finding]:
     base, head = project_of(change.base), project_of(change.head)
     before, after = base.ways(paths), head.ways(paths)

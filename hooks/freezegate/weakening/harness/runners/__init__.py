@@ -16,6 +16,12 @@ from freezegate.weakening.harness.shell import words_of
 from freezegate.weakening.harness.terms import Terms
 
 
+class Command(NamedTuple):
+    runner: str
+    words: list[str]
+    folder: str  # where it is started, with a slash at the end; empty for the top
+
+
 class Runners(Protocol):
     def settings(self, side: Snapshot, path: str) -> Terms:
         """All that a file, which may be absent, says and that is not harmless. Raises Invalid."""
@@ -25,6 +31,12 @@ class Runners(Protocol):
 
     def command(self, runner: str, words: list[str]) -> Terms:
         """All that a command's arguments say and that is not harmless."""
+
+    def takes(self, side: Snapshot, run: Command, test_file: str) -> Terms | None:
+        """None if the command does not run this file. Raises Invalid.
+
+        Where the command's choice is not understood, a limit names all that it could depend on.
+        """
 
 
 class Runner(NamedTuple):

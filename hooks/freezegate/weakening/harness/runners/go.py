@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from freezegate.change.snapshot import Snapshot
 from freezegate.languages.go.paths import text_of
 from freezegate.languages.python.folders import above, folder_of
+from freezegate.weakening.harness.files import joined
+from freezegate.weakening.harness.runners import Command
 from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit, only
 
@@ -20,6 +22,7 @@ STRICTER = {"race", "msan", "asan"}
 NARROWING = {"run", "skip", "list", "short", "rerun-fails"}
 SWITCHES = {*HARMLESS, *STRICTER, "short", "rerun-fails", "c", "n"}  # any other flag takes a value
 EVERY_PACKAGE = "./..."
+A_FOLDER = r"\.\.?(/[\w-]+(\.[\w-]+)*)*(/\.\.\.|/)?"  # .  ./cmd/shop  ./internal/...
 ASSERTING = r"testify|go-cmp|gomega|gotest\.tools|quicktest|check\.v1|matryer/is"
 
 
@@ -51,18 +54,41 @@ def picks(side: Snapshot, test_file: str) -> bool:
     return sum(bool(side.tree.entry(folder + "go.mod")) for folder in above(folder_of(test_file))) <= 1
 
 
-def command(runner: str, words: list[str]) -> Terms:
+def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
+    flags, packages = _split(run.runner, run.words)
+    folder = folder_of(test_file)
+    if "C" in dict(flags) or not all(re.fullmatch(A_FOLDER, one) for one in packages):
+        return limit(f"a choice of packages that may leave out {folder or '.'}")
+    module = next((one for one in above(folder) if side.tree.entry(one + "go.mod")), "")
+    for package in packages:
+        top = joined(run.folder, package.removesuffix("..."))
+        top += "/" if top else ""
+        if folder == top or (package.endswith("...") and folder.startswith(top) and top.startswith(module)):
+            return NONE
+    return None
+
+
+def _split(runner: str, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """The flags' names with their values, and the packages."""
     words = [word for word in words if word != "--"]
     if "-args" in words:  # all that follows is for the tests
         start = words.index("-args") + 1
         words = [*words[:start], " ".join(words[start:])]
-    found, packages = NONE, []
+    flags, packages = [], []
     for flag, value in flags_of(words, lambda flag, word: flag.lstrip("-") not in SWITCHES and word != "-args"):
-        name = flag.lstrip("-")
-        shown = f"`-{name} {value}`" if value else f"`-{name}`"
-        if name in ("", "packages"):
+        if flag.lstrip("-") in ("", "packages"):
             packages += [value] if "$" in value else value.split()
-        elif name in STRICTER and not value:
+        else:
+            flags.append((flag.lstrip("-"), value))
+    return flags, packages or [EVERY_PACKAGE if runner == "gotestsum" else "."]
+
+
+def command(runner: str, words: list[str]) -> Terms:
+    flags, packages = _split(runner, words)
+    found = NONE
+    for name, value in flags:
+        shown = f"`-{name} {value}`" if value else f"`-{name}`"
+        if name in STRICTER and not value:
             found |= demand(shown)
         elif name in NARROWING:
             found |= limit(shown)
@@ -71,7 +97,6 @@ def command(runner: str, words: list[str]) -> Terms:
         elif not _is_harmless(name, value):
             found |= exact(shown)
     found |= exact(*(f"`{word}`" for word in packages if "$" in word))
-    packages = packages or [EVERY_PACKAGE if runner == "gotestsum" else "."]
     return found if EVERY_PACKAGE in packages else found | only("its packages", packages)
 
 

@@ -8,7 +8,7 @@ from freezegate.change.snapshot import Snapshot
 from freezegate.languages.java.paths import GRADLE_FILES
 from freezegate.languages.python.folders import above, folder_of
 from freezegate.weakening.harness.files import Files
-from freezegate.weakening.harness.runners import gradle, maven
+from freezegate.weakening.harness.runners import Command, gradle, maven
 from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit
 
@@ -27,6 +27,12 @@ HARMLESS = re.compile(
 SHORT_WITH_A_VALUE = ("-D", "-P", "-T", "-x", "-pl", "-f", "-s", "-p")
 LONG_WITH_A_VALUE = ("--tests", "--console", "--color", "--threads", "--warning-mode", "--max-workers")
 NARROWING = re.compile(r"-D(skip\w*Tests|skipITs|maven\.test\.(skip|failure\.ignore))(=true)?|-Dtest=.*|-fn|-x.*")
+# The words by which a command chooses among the tests of a build.
+BY_CLASS = r"-D(it\.)?test=|--tests"
+BY_MODULE = {
+    "mvn": r"(-pl|--projects|-rf|--resume-from|-f|--file|-N|--non-recursive)(=.*)?",
+    "gradle": r"(-p|--project-dir)(=.*)?|[\w:.-]*:(test|\w+Test|check|build)",
+}
 HARMLESS_PROPERTIES = re.compile(
     r"junit\.jupiter\.(execution\.parallel|displayname)\..*|org\.gradle\.(parallel|caching|daemon|configuration-cache)"
     r"|group|.*[vV]ersion|VERSION_NAME|POM_\w+"
@@ -62,6 +68,19 @@ def _gradle_picks(side: Snapshot, nearest: str, test_file: str) -> bool:
     folders = [one for one in above(nearest) if not side.layout.folders.names(one).isdisjoint(GRADLE_FILES)]
     scripts = " ".join(Files(side).text(folder + name) for folder in folders for name in GRADLE_FILES)
     return gradle.picks(scripts, test_file.removeprefix(folders[-1]))
+
+
+def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
+    if not test_file.startswith(run.folder):
+        return None
+    module, _, in_the_sources = f"/{test_file}".rpartition("/src/")
+    source_set = in_the_sources.partition("/")[0]
+    found = NONE if source_set == "test" else limit(f"tasks that may leave out {source_set}")
+    if any(re.match(BY_CLASS, word) for word in run.words):
+        found |= limit(f"a filter that may leave out {test_file}")
+    if any(re.fullmatch(BY_MODULE[run.runner], word) for word in run.words):
+        found |= limit(f"a choice of modules that may leave out {module[1:] or '.'}")
+    return found
 
 
 def command(runner: str, words: list[str]) -> Terms:

@@ -14,7 +14,9 @@ from freezegate.hints import Any
 from freezegate.languages.javascript import configs, projects
 from freezegate.languages.javascript.configs import Code, Settings
 from freezegate.languages.javascript.projects import JEST, MOCHA, NODE, PLAYWRIGHT, VITEST, Project, project_of, stem_of
+from freezegate.languages.python.folders import above, folder_of
 from freezegate.weakening.harness.files import as_list
+from freezegate.weakening.harness.runners import Command
 from freezegate.weakening.harness.shell import flags_of, words_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, floor, limit, only
 
@@ -49,6 +51,7 @@ CHOOSING = {
     MOCHA: ("spec", "ignore", "exclude", "recursive"),
     PLAYWRIGHT: ("testMatch", "testIgnore", "testDir"),
 }
+CHOOSING_FLAG = r"config|c|(select|ignore)?projects?|workspace|test(path\w+|match|regex)|roots?|(root)?dir|exclude"
 LEAVING_OUT = ("testPathIgnorePatterns", "exclude", "ignore", "testIgnore")
 CODE = "?([cm])[jt]s?(x)"
 USUAL = {
@@ -113,8 +116,8 @@ def _plain(name: str) -> str:
 
 
 def command(runner: str, words: list[str]) -> Terms:
-    flags, named = _split(runner, words)
-    found = NONE
+    flags, paths = _split(runner, words)
+    found, named = NONE, [path.removesuffix("/") for path in paths]
     for flag, value in flags:
         name = _plain(flag.lstrip("-").partition(".")[0])
         written = f"`{flag} {value}`" if value else f"`{flag}`"
@@ -138,15 +141,38 @@ def _split(runner: str, words: list[str]) -> tuple[Flags, list[str]]:
         return _plain(flag.lstrip("-")) not in switches and not word.startswith("-")
 
     given = list(flags_of(words, takes))
-    named = [posixpath.normpath(word) for flag, word in given if not flag and word not in modes]
+    paths = (word for flag, word in given if not flag and word not in modes)
+    named = [posixpath.normpath(path) + ("/" if path.endswith("/") else "") for path in paths]  # `test` fits a.test.js
     return [(flag, value) for flag, value in given if flag not in ("", "--")], named
 
 
 def picks(side: Snapshot, test_file: str) -> bool:
     project = project_of(side.layout, test_file)
     runner = project.runner_of(test_file) or JEST
+    return _is_taken(project, runner, _commands(project, runner), test_file)
+
+
+def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
+    start = projects.project_at(side.layout, run.folder)
+    own = project_of(side.layout, test_file)
+    if not test_file.startswith(start.folder) or own.runner_of(test_file) not in ("", run.runner):
+        return None
+    flags, named = _split(run.runner, run.words)
+    if any(re.fullmatch(CHOOSING_FLAG, _plain(flag.lstrip("-"))) for flag, _ in flags) or "$" in str(named):
+        kind = test_file.rpartition("/")[2].partition(".")[2]
+        return limit(f"a choice of files that may leave out {folder_of(test_file)}*.{kind}")
+    folder, values = configs.in_force(start, run.runner)
+    listed = [one.removeprefix("<rootDir>/") for one in _listed_projects(values) if type(one) is str]
+    if listed or any(name.startswith("vitest.workspace.") for name in side.layout.folders.names(folder)):
+        with PatternTimer(folder + "its runner's settings"):  # each project's own settings are for `picks`
+            if any(fits_a_list(one.rstrip("/"), listed) for one in above(folder_of(test_file).removeprefix(folder))):
+                return NONE
+        return limit(f"a list of projects that may leave out {own.folder or folder_of(test_file)}")
+    return NONE if _is_taken(start, run.runner, [(flags, named)], test_file) else None
+
+
+def _is_taken(project: Project, runner: str, commands: list[tuple[Flags, list[str]]], test_file: str) -> bool:
     folder, values = configs.in_force(project, runner)
-    commands = _commands(project, runner)
     with PatternTimer(folder + "its runner's settings"):
         for one in map(_as_far_as_known, _projects_in(values, runner)):
             root = posixpath.normpath(f"/{folder}{one.get('rootDir' if runner == JEST else 'root', '')}").rstrip("/")
@@ -157,13 +183,16 @@ def picks(side: Snapshot, test_file: str) -> bool:
 
 def _projects_in(values: Settings, runner: str) -> Iterator[Settings]:
     """Each of `projects` takes files of its own. One that is named by its file of settings is found by that."""
-    listed = values.get("projects", [])
-    projects = listed.items if isinstance(listed, Code) else as_list(listed)
-    for one in projects or [{}]:
+    for one in _listed_projects(values) or [{}]:
         if isinstance(one, dict):
             yield values | (one["test"] if runner == VITEST and isinstance(one.get("test"), dict) else one)
         elif isinstance(one, Code) or "config" not in str(one):
             yield values
+
+
+def _listed_projects(values: Settings) -> list[Any]:
+    listed = values.get("projects")
+    return list(listed.items) if isinstance(listed, Code) else as_list(listed)
 
 
 def _as_far_as_known(values: Settings) -> Settings:
@@ -214,6 +243,13 @@ def _takes(runner: str, values: Settings, root: str, file: str, flags: Flags, na
     is_named = any(_search(one, file) for one in patterns) if patterns else fits(listed("testMatch") or USUAL[runner])
     is_ignored = any(_search(one, file) for one in listed("testPathIgnorePatterns"))
     return is_named and is_in(listed("roots")) and not is_ignored
+
+
+def fits_a_list(folder: str, globs: list[str]) -> bool:
+    """Such as `["packages/*", "!**/fixtures/**"]`. Raises Invalid."""
+    if any(fits_glob(f"/{folder}{end}", f"/{glob[1:]}") for glob in globs if glob[:1] == "!" for end in ("", "/")):
+        return False
+    return any(fits_glob(f"/{folder}", f"/{glob}") for glob in globs if glob[:1] != "!")
 
 
 def fits_glob(path: str, glob: str) -> bool:

@@ -12,7 +12,9 @@ from freezegate.hints import Any
 from freezegate.languages.python.folders import above
 from freezegate.languages.rust import manifest
 from freezegate.languages.rust.crates import crates_of
-from freezegate.languages.rust.manifest import TESTED, Package, listed, table, tables
+from freezegate.languages.rust.manifest import TESTED, Package, Target, listed, table, tables
+from freezegate.weakening.harness.files import joined
+from freezegate.weakening.harness.runners import Command
 from freezegate.weakening.harness.shell import flags_of
 from freezegate.weakening.harness.terms import NONE, Terms, demand, exact, limit, only
 
@@ -44,7 +46,8 @@ HARMLESS_WITH_A_VALUE = (
 WIDENING = {"all": "workspace", "workspace": "workspace", "include-ignored": "include-ignored"}
 NARROWING = ("no-run", "list", "ignored", "exact", "no-default-features")
 NARROWING_WITH_A_VALUE = ("skip", "exclude", "retries")
-KINDS = ("lib", "bins", "tests", "doc", "examples", "benches")
+TARGETS = ("lib", "bins", "tests", "doc", "examples", "benches", "test", "bin", "example", "bench")
+CHOOSING = (*TARGETS, "p", "package", "exclude", "manifest-path")
 OTHERS_WITH_A_VALUE = ("manifest-path", "target", "profile", "P", "config", "E", "filterset", "partition", "Z")
 WITH_A_VALUE = {*HARMLESS_WITH_A_VALUE, *NARROWING_WITH_A_VALUE, *OTHERS_WITH_A_VALUE}
 WITH_A_VALUE |= {"F", "features", "p", "package", "test", "bin", "example", "bench"}
@@ -131,7 +134,7 @@ def picks(side: Snapshot, test_file: str) -> bool:
     root = crates.home(test_file).root.path
     package = crates.package(root)
     target = package.targets.get(root)
-    if not target or not target.is_tested or not side.tree.entry(package.folder + "Cargo.toml"):
+    if not target or not target.is_tested or "package" not in package.manifest:
         return False
     if not package.default_features().issuperset(map(str, listed(target.settings, "required-features"))):
         return False
@@ -153,9 +156,55 @@ def _is_a_member(workspace: dict[str, Any], folder: str) -> bool:
     return folder == "." or (is_among("members") and not is_among("exclude"))
 
 
+def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
+    crates = crates_of(side.layout)
+    root = crates.home(test_file).root.path
+    package = crates.package(root)
+    target = package.targets.get(root)
+    given: dict[str, list[str]] = {}
+    for flag, value in _split(run.words):
+        given.setdefault(flag.lstrip("-") if flag != "--" else flag, []).append(value)
+    if run.runner == "cargo check" or not target:
+        return None
+    if any("$" in value for name in CHOOSING for value in given.get(name, ())):
+        return limit(f"a choice that may leave out {root}")
+    if not _takes_the_package(side, run.folder, given, package) or not _takes_the_target(given, target):
+        return None
+    has_a_filter = set(given.get("", ())) - {"run"} or given.keys() & {"skip", "E", "filterset"}
+    return limit(f"a filter that may leave out {test_file}") if has_a_filter else NONE
+
+
+def _takes_the_package(side: Snapshot, folder: str, given: dict[str, list[str]], package: Package) -> bool:
+    """That a package is a member of its workspace is for `picks`."""
+    if named := [*given.get("p", ()), *given.get("package", ())]:
+        return _fits(package.name, named)
+    start = crates_of(side.layout).package(joined(folder, given.get("manifest-path", ["Cargo.toml"])[-1]))
+    if given.keys() & {"workspace", "all"}:
+        return package.folder.startswith(start.folder) and not _fits(package.name, given.get("exclude", []))
+    if "package" in start.manifest and "default-members" not in table(start.manifest, "workspace"):
+        return package.folder == start.folder
+    return package.folder.startswith(start.folder)
+
+
+def _takes_the_target(given: dict[str, list[str]], target: Target) -> bool:
+    if given.keys().isdisjoint(TARGETS) or given.keys() & {"tests", "all-targets"}:
+        return True
+    if target.kind == "lib":
+        return "lib" in given
+    return f"{target.kind}s" in given or _fits(target.name, given.get(target.kind, []))
+
+
+def _fits(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob.partition("@")[0]) for glob in globs)  # shop@1.0
+
+
+def _split(words: list[str]) -> Iterator[tuple[str, str]]:
+    return flags_of(words, lambda flag, _: flag.lstrip("-") in WITH_A_VALUE)
+
+
 def command(runner: str, words: list[str]) -> Terms:
     found = NONE
-    for flag, value in flags_of(words, lambda flag, _: flag.lstrip("-") in WITH_A_VALUE):
+    for flag, value in _split(words):
         if not flag:
             found |= only("the names", [value])
         elif not re.fullmatch(r"--|-j\d+", flag):
@@ -173,6 +222,6 @@ def _of_a_flag(name: str, value: str) -> Terms:
         return exact(*(f"the feature {one}" for one in re.split(r"[ ,]+", value) if one))
     if name in ("p", "package"):
         return only("the packages", [value])
-    if name in (*KINDS, "test", "bin", "example", "bench"):
+    if name in TARGETS:
         return only("the targets", [written])
     return limit(written) if name in NARROWING + NARROWING_WITH_A_VALUE else exact(written)
