@@ -72,7 +72,7 @@ def aliases(layout: Layout, path: str) -> Iterator[tuple[str, str]]:
         folder += f"{values.get('compilerOptions.baseUrl', '.')}/"
         table = {key.removeprefix(start).strip('"'): value for key, value in values.items() if key.startswith(start)}
     for name, value in table.items():
-        for _, targets in _flat(name, value):  # one for each condition
+        for _, targets in flat(name, value):  # one for each condition
             listed = targets if isinstance(targets, list) else [targets]
             for target in listed:
                 yield name, posixpath.normpath(f"{folder}{target}")
@@ -96,22 +96,34 @@ def in_force(project: Project, runner: str) -> tuple[str, Settings]:
     return project.folder, {}
 
 
-@lru_cache(maxsize=16)
-def _read(layout: Layout, path: str, runner: str) -> Settings:
+def document(layout: Layout, path: str, tool: str) -> Any:
+    """What a file says to a tool, which has a key of its own in a manifest. Raises Invalid."""
     written = text_of(layout, path)
     if not written and layout.tree.entry(path):
         layout.tree.read(path)  # which refuses a link
     if path.endswith(MANIFEST):
-        value = projects.manifest_of(layout, folder_of(path)).get(runner, {})
-    elif path.endswith((".yml", ".yaml")):
+        return projects.manifest_of(layout, folder_of(path)).get(tool, {})
+    if path.endswith((".yml", ".yaml")):
         from freezegate.formats import yaml_text
 
-        value = yaml_text.load(written, path) or {}
-    else:
-        if path.endswith((".json", ".jsonc")) and written.strip():  # which may have comments
-            written = f"export default {written.strip()}"
-        value = _of_a_program(trees.parse(raw(written), path, forms.TYPESCRIPT))
-    found = dict(_flat("", value))
+        return yaml_text.load(written, path) or {}
+    if path.endswith((".json", ".jsonc")) and written.strip():  # which may have comments
+        written = f"export default {written.strip()}"
+    return _of_a_program(trees.parse(raw(written), path, forms.TYPESCRIPT))
+
+
+def items_of(value: Any) -> list[Any]:
+    """Of a list, which may be partly code. Any other value is one item."""
+    if isinstance(value, Code) and value.items:
+        return list(value.items)
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+@lru_cache(maxsize=16)
+def _read(layout: Layout, path: str, runner: str) -> Settings:
+    found = dict(flat("", document(layout, path, runner)))
     return {_of_vitest(key): one for key, one in found.items()} if runner == VITEST else found
 
 
@@ -120,14 +132,14 @@ def _of_vitest(key: str) -> str:
     return key.removeprefix("test.") if key.startswith("test.") or key == "root" else f"{VITE}.{key}"
 
 
-def _flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
+def flat(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     if not isinstance(value, dict):
         yield key or "settings", value
         return
     for name, inner in value.items():
         first, dot, _ = str(name).partition(".")
         written = f'"{name}"' if dot and first.isidentifier() else str(name)  # or it would pass for a nested key
-        yield from _flat(f"{key}.{written}" if key else written, inner)
+        yield from flat(f"{key}.{written}" if key else written, inner)
 
 
 def _of_a_program(root: Syntax) -> Settings:

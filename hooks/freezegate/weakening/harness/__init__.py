@@ -16,6 +16,7 @@ from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.formats import policy
 from freezegate.languages import language_of
+from freezegate.languages.python.folders import above
 from freezegate.languages.python.settings import CONFIG_FILES
 from freezegate.weakening.harness import names
 
@@ -42,6 +43,7 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
     yield "other_settings", list(filter(names.settings_language, paths))
     yield "package_managers", list(filter(names.steers_a_package_manager, paths))
     yield "workspaces", [path for path in paths if path.rpartition("/")[2] in names.WORKSPACE_FILES]
+    yield "task_runners", [path for path in paths if _steers_a_task_runner(change, path)]
     yield "env_files", list(filter(names.is_env_file, paths))
     yield "dependencies", list(filter(names.lists_dependencies, paths))
     yield "plugins", [path for path in paths if path.rpartition("/")[2] in names.PACKAGING_FILES]
@@ -50,6 +52,22 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
     settings = [path for path in recipes if path in change.paths and path.rpartition("/")[2] in CONFIG_FILES]
     yield "shadowing", [path for path in came if _may_shadow(change, path)] + unpacked + settings
     yield "hidden_folders", [path for path in came if path.endswith(names.MAY_HIDE)] + unpacked
+
+
+def _steers_a_task_runner(change: Change, path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    if name not in names.READ_BY_NX:
+        return name in names.TASK_RUNNER_FILES or any(cache in f"/{path}" for cache in names.TASK_CACHES)
+    if name == "package.json" and not any(
+        _may_have_the_key_nx(side.tree.text(path)) for side in (change.base, change.head)
+    ):
+        return False
+    tops = above(folder and f"{folder}/")
+    return any(change.base.tree.entry(top + mark) for top in tops for mark in ("nx.json", "lerna.json"))
+
+
+def _may_have_the_key_nx(manifest: str) -> bool:
+    return '"nx"' in manifest or "\\u" in manifest
 
 
 def _may_detect(change: Change, path: str) -> bool:

@@ -45,6 +45,10 @@ PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py", "entry_points.txt"
 DEPENDENCY_GLOBS = ("*requirements*", "*.lock", "*pyproject.toml", "*setup.cfg", "*setup.py", "*tox.ini", "*Pipfile")
 PACKAGE_MANAGER_FILES = (".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml")
 WORKSPACE_FILES = ("package.json", "pnpm-workspace.yaml", "lerna.json")
+TASK_RUNNER_FILES = ("turbo.json", "turbo.jsonc", "nx.json", "lerna.json", "project.json")
+IGNORE_FILES = (".nxignore", ".gitignore")
+READ_BY_NX = ("project.json", "package.json", *IGNORE_FILES)  # and by other tools
+TASK_CACHES = ("/.turbo/cache/", "/.turbo/config.json", "/.nx/cache/", "/.nx/workspace-data/")
 # The endings of the files by which pytest knows a virtual environment.
 MAY_HIDE = ("/pyvenv.cfg", "/conda-meta/history", *(f"ctivate{end}" for end in ("", ".bat", ".ps1", ".csh", ".fish")))
 # Code of another language that asks whether it is under test holds one of these.

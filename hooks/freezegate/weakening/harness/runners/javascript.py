@@ -162,7 +162,7 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
         kind = test_file.rpartition("/")[2].partition(".")[2]
         return limit(f"a choice of files that may leave out {folder_of(test_file)}*.{kind}")
     folder, values = configs.in_force(start, run.runner)
-    listed = [one.removeprefix("<rootDir>/") for one in _listed_projects(values) if type(one) is str]
+    listed = [one.removeprefix("<rootDir>/") for one in configs.items_of(values.get("projects")) if type(one) is str]
     if listed or any(name.startswith("vitest.workspace.") for name in side.layout.folders.names(folder)):
         with PatternTimer(folder + "its runner's settings"):  # each project's own settings are for `picks`
             if any(fits_a_list(one.rstrip("/"), listed) for one in above(folder_of(test_file).removeprefix(folder))):
@@ -183,16 +183,11 @@ def _is_taken(project: Project, runner: str, commands: list[tuple[Flags, list[st
 
 def _projects_in(values: Settings, runner: str) -> Iterator[Settings]:
     """Each of `projects` takes files of its own. One that is named by its file of settings is found by that."""
-    for one in _listed_projects(values) or [{}]:
+    for one in configs.items_of(values.get("projects")) or [{}]:
         if isinstance(one, dict):
             yield values | (one["test"] if runner == VITEST and isinstance(one.get("test"), dict) else one)
         elif isinstance(one, Code) or "config" not in str(one):
             yield values
-
-
-def _listed_projects(values: Settings) -> list[Any]:
-    listed = values.get("projects")
-    return list(listed.items) if isinstance(listed, Code) else as_list(listed)
 
 
 def _as_far_as_known(values: Settings) -> Settings:
