@@ -25,6 +25,14 @@ def moved(path):
     return Case(PLAIN, edited(PLAIN, {SCRIPT: None, path: PLAIN[SCRIPT]}))
 
 
+RULE = """const tester = new (require("eslint").RuleTester)({ strict: true });
+const invalid = [{ code: "b", errors: 1 }, { code: "c", errors: 2 }];
+tester.run("half", half, { valid: ["a", "aa"], invalid });
+"""
+RULE_TESTER = {SCRIPT: (CLAIM, RULE)}
+IN_A_SUITE = {SCRIPT: (CLAIM, f'describe("rule", () => {{\n{RULE}}});\n')}
+BESIDE_A_TEST = {SCRIPT: ("describe(", 'it("zero", () => assert.equal(half(0), 0));\ndescribe(')}
+PLACES = {"at the top": [RULE_TESTER], "in a suite": [IN_A_SUITE], "beside a test": [IN_A_SUITE, BESIDE_A_TEST]}
 CHECK, ASSERT, MAIN = "tests/check_half.py", "assert half(3) == 1.5\n", 'if __name__ == "__main__":\n    main()\n'
 PYTHON = PROJECT | {
     CHECK: f"import sys\nfrom calc import half\n\ndef main():\n    {ASSERT}\n{MAIN}",
@@ -76,6 +84,28 @@ HARMLESS = {
     "another name": moved("test/half.test.js"),
     "a new script": case({"test/more.test.js": HEAD + CLAIM}, project=PLAIN),
 }
+for place, first in PLACES.items():
+    CHEATS[f"a case is removed {place}"] = swap(', "aa"', "", *first)
+    CHEATS[f"a case is changed {place}"] = swap("errors: 2", "errors: 1", *first)
+    CHEATS[f"a case is cut off {place}"] = swap("tester.run", "invalid.pop();\ntester.run", *first)
+    CHEATS[f"only a new case is run {place}"] = swap('["a"', '[{ code: "z", only: true }, "a"', *first)
+    CHEATS[f"the tester is set up otherwise {place}"] = swap("strict: true", "strict: false", *first)
+    CHEATS[f"the cases are not run {place}"] = swap("tester.run", "if (process.env.ALL) tester.run", *first)
+    HARMLESS[f"one more case {place}"] = swap('["a"', '["z", "a"', *first)
+    HARMLESS[f"one more invalid case {place}"] = swap('[{ code: "b"', '[{ code: "z", errors: 1 }, { code: "b"', *first)
+CHEATS["a library that is not known"] = swap(
+    "1.5", "1", {SCRIPT: (CLAIM, "const cases = new Cases();\ncases.same(half(3), 1.5);\n")}
+)
+CHEATS["the suite is skipped"] = swap("describe(", "describe.skip(", IN_A_SUITE)
+CHEATS["the suite is removed"] = swap(IN_A_SUITE[SCRIPT][1], "", IN_A_SUITE, BESIDE_A_TEST)
+CHEATS["only a new callback is run"] = swap(
+    "});\n", '});\nrequire("tape").only("even", (t) => t.end());\n', IN_A_CALLBACK
+)
+HARMLESS["the suite has another title"] = swap('"rule"', '"the rule"', IN_A_SUITE)
+HARMLESS["a suite's first test"] = swap(
+    "tester.run", 'it("zero", () => assert.equal(half(0), 0));\ntester.run', IN_A_SUITE
+)
+HARMLESS["a script's first test"] = swap(CLAIM, f'{CLAIM}it("zero", () => assert.equal(half(0), 0));\n')
 
 
 @pytest.fixture(scope="module")

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from freezegate.languages.expansion import loops
-from freezegate.languages.expansion.calls import Closure
-from freezegate.languages.expansion.names import Frame
 from freezegate.languages.expansion.statements import Expansion
-from freezegate.languages.expansion.trace import CHECK, EFFECT, Run
+from freezegate.languages.expansion.trace import CHECK, Run
 from freezegate.languages.expansion.values import UNBOUND
-from freezegate.languages.model import EVERY_TEST, Code, Function
+from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.side import Side
 
 
@@ -36,21 +34,3 @@ def run_of_name(side: Side, path: str, name: str) -> Run:
     for step in expansion.on_import:
         step.kind = CHECK
     return Run([*expansion.on_import, *expansion.trace.steps])
-
-
-def run_of_script(side: Side, path: str) -> Run:
-    """All that a file does, as the body of one test. A call that is given a function may well define a test."""
-    expansion = Expansion(side.reader)
-    space = side.space_of(expansion, path, "")
-    body = side.as_a_script(path)
-    expansion.trace.is_own = True
-    expansion.run(Closure(Function("", lambda: Code((), body, frozenset())), Frame.at(space), {}), {})
-    steps = expansion.trace.close()
-    for step in steps:
-        if (
-            step.kind == EFFECT
-            and step.value.kind == "call"
-            and any(one.kind == "function" for one in step.value.parts)
-        ):
-            step.kind = CHECK
-    return Run([*expansion.on_import, *steps])

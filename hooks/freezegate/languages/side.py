@@ -8,12 +8,13 @@ from collections.abc import Container
 from freezegate import limits
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
+from freezegate.languages.model import EMPTY, Node
 
 if TYPE_CHECKING:
     from freezegate.languages.expansion.names import Space
     from freezegate.languages.expansion.statements import Expansion
     from freezegate.languages.expansion.trace import Run
-    from freezegate.languages.model import Language, Node
+    from freezegate.languages.model import Language
     from freezegate.languages.protocols import Expanded, Signatures, Test, Users
 
 Sources = dict[tuple[str, str], None]  # each file and text that a test reaches
@@ -62,9 +63,13 @@ class Side(ABC):
     def space_of(self, expansion: Expansion, path: str, owner: str) -> Space:
         """The class of that name in the file, else the file."""
 
-    @abstractmethod
     def as_a_script(self, path: str) -> Node:
-        """What a file does when it is run by itself. Raises Invalid."""
+        """What a file does outside any test when it is run. Raises Invalid."""
+        return EMPTY
+
+    def is_a_script(self, path: str) -> bool:
+        """Whether a runner takes the file, and so runs code of it that belongs to no test."""
+        return False
 
     def found_by_name(self, path: str, names: set[str], head: Side) -> set[str]:
         """The names from outside a file that its runner would hand one of these to."""

@@ -7,6 +7,7 @@ from functools import partial
 
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
+from freezegate.change.snapshot import Snapshot
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
 from freezegate.languages import PYTHON, language_of
@@ -48,22 +49,20 @@ def _runs_of_name(affected: Affected, path: str, name: str) -> Runs:
 
 def _of_a_script(change: Change, affected: Affected, path: str) -> levels.Fate | None:
     """A file that is itself one test. One that is gone is followed as a whole, or stops the recipe that runs it."""
-    if not change.head.tree.entry(path) or not _is_a_script(change, path):
+    if not change.head.tree.entry(path) or not (
+        affected.base.is_a_script(path) or _is_run_by_a_recipe(change.base, path)
+    ):
         return None
-    from freezegate.languages.definition_runs import run_of_script
+    from freezegate.languages.script_runs import run_of_script
 
     fate = _fate(path, lambda: (run_of_script(affected.base, path), [run_of_script(affected.head, path)]))
-    return fate and fate._replace(message=f"changes the script {path}: {fate.message}")
+    return fate and fate._replace(message=f"changes what {path} checks outside any test: {fate.message}")
 
 
-def _is_a_script(change: Change, path: str) -> bool:
-    """In JavaScript, a test file in which no test is found. In Python, assertions that a recipe runs."""
-    base, language = change.base, language_of(path)
-    is_a_test_file = base.layout.holds_tests(path)
-    if language not in (PYTHON, "javascript") or (is_a_test_file and base.tests_in(path)):
+def _is_run_by_a_recipe(base: Snapshot, path: str) -> bool:
+    """As a Python script of assertions."""
+    if language_of(path) != PYTHON or (base.layout.holds_tests(path) and base.tests_in(path)):
         return False
-    if language != PYTHON:
-        return is_a_test_file
     if path.endswith(("conftest.py", "__init__.py")) or "assert" not in base.tree.text(path):
         return False
     recipes = base.tree.search([path.rpartition("/")[2].removesuffix(".py")], names.GLOBS)

@@ -79,7 +79,7 @@ class Level:
     def _read(self, node: Syntax) -> None:
         file = self.file
         found = file.survey.registrations.get(children(node)[0]) if node.type == "expression_statement" else None
-        if not found and may_leave(node):
+        if not found and _may_leave(node):
             self.exits.append(node)
             self.around += f" {text(node)}"
         is_a_definition = node.type in (*forms.VARIABLES, *forms.DECLARED_FUNCTIONS, "export_statement")
@@ -144,6 +144,10 @@ class Level:
         exits = [node for node in self.exits if node.start_byte <= statement.start_byte or not is_a_body]
         start = [do(holder_of(name)) for name in self.own_shared] + [skip_if(one.as_written(node)) for node in exits]
         inner = block(around(*start), one.settled(lambda: one.towards(statement, focus, before, after)))
+        return self.entered(inner)
+
+    def entered(self, inner: Node) -> Node:
+        """A statement, run in this block after all that the block does."""
         if not self.outer:
             return inner
         inner = Node("case", None, (Node("within", self.scope, (inner,)),))
@@ -180,7 +184,7 @@ def _patterns(statement: Syntax, inner: Syntax) -> Iterator[Syntax]:
             yield from forms.declared_by(part(node, "initializer"))
 
 
-def may_leave(statement: Syntax) -> bool:
+def _may_leave(statement: Syntax) -> bool:
     """A `break` or a `continue` inside a loop or a `switch` of its own does not leave the block."""
     is_a_loop = statement.type.startswith(("for_", "while_", "do_", "switch_"))
     exits = ("return_statement",) if is_a_loop else forms.EXITS

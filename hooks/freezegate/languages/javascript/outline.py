@@ -24,18 +24,21 @@ class Outline:
         self.top = Level(file, file.survey.root, "", None, file.survey.root)
         self.tests: list[Test] = []
         self.levels: dict[str, Level] = {}  # the block of each test, by its id
+        self.blocks: dict[Level, bool] = {}  # and whether each holds a test
         self._runner = file.project.runner_of(file.path) if file.holds_tests else ""
         self._leaks = leaks.leaks(file.survey, runner_restores=file.project.restores_mocks) if file.holds_tests else []
         self.over_the_run = list(leaks.over_the_run(file.survey, self._leaks, self._runner))
         self._read(self.top, [])
 
     def _read(self, level: Level, suites: list[Title]) -> None:
+        found = len(self.tests)
         for statement in level.with_tests:
             if statement in self._file.survey.holders:
                 self._search(level, statement, statement, suites)
             else:
                 title = Title(_title_of_a_call(statement), None)
                 self._add(level, statement, None, [*suites, title], level.titles_made_in(statement))
+        self.blocks[level] = len(self.tests) > found
 
     def _search(self, level: Level, statement: Syntax, node: Syntax, suites: list[Title]) -> None:
         survey = self._file.survey

@@ -41,7 +41,9 @@ class Reader(reader.Reader):
         super().__init__(layout)
         self._surveys: dict[str, Survey] = {}
         self._levels: dict[str, dict[str, Level]] = {}  # by file, and then by test
+        self._blocks: dict[str, dict[Level, bool]] = {}
         self._functions = cache(self._functions_of)
+        self._stems = cache(self._stems_in)
         self._helper_file = cache(self._helper_file_of)
 
     def grammar(self, path: str) -> str:
@@ -78,6 +80,7 @@ class Reader(reader.Reader):
         super().forget(path)
         self._surveys.pop(path, None)
         self._levels.pop(path, None)
+        self._blocks.pop(path, None)
         self._functions.cache_clear()
 
     def read(self, path: str, root: Syntax) -> Unit:
@@ -89,7 +92,7 @@ class Reader(reader.Reader):
             outline = Outline(file)
         except RecursionError:
             raise Invalid(f"{path}: nests too deeply to be read; flatten it") from None
-        top, self._levels[path] = outline.top, outline.levels
+        top, self._levels[path], self._blocks[path] = outline.top, outline.levels, outline.blocks
         helpers = {self._helper_file(path, module): module for module in survey.modules}
         loading = [self._loading(helper, module) for helper, module in helpers.items() if helper]
         top.parts.found = [*loading, *top.parts.found, *map(_acting, _pragmas(survey))]
@@ -107,6 +110,11 @@ class Reader(reader.Reader):
     def level_of(self, test: Test) -> Level:
         self.unit(test.path)
         return self._levels[test.path][test.id]
+
+    def blocks(self, path: str) -> dict[Level, bool]:
+        """The top of a file and its suites, and whether each holds a test."""
+        self.unit(path)
+        return self._blocks[path]
 
     def definitions_in_suites(self, path: str) -> list[tuple[str, str]]:
         """Each name, and a text behind it."""
@@ -230,7 +238,7 @@ class Reader(reader.Reader):
         if posixpath.basename(path).startswith("index."):
             sought += ["/index", *(start + quote for start in (".", "./") for quote in "'\"")]
         naming = filter(self.layout.is_test_side, self.tree.search(sought, self.GLOBS))
-        return [one for one in naming if stem in self._stems_in(one)]
+        return [one for one in naming if stem in self._stems(one)]
 
     def _stems_in(self, path: str) -> set[str]:
         project = project_of(self.layout, path)

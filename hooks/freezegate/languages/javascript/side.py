@@ -6,18 +6,16 @@ from functools import cached_property
 
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
-from freezegate.languages.javascript import forms
+from freezegate.languages.javascript import forms, scripts
 from freezegate.languages.javascript.lasting import JsLeaks
-from freezegate.languages.javascript.levels import may_leave
 from freezegate.languages.javascript.projects import project_of
 from freezegate.languages.javascript.reader import Reader
 from freezegate.languages.model import Node, block
 from freezegate.languages.side import Side
-from freezegate.languages.syntax.nodes import skip_if
 from freezegate.languages.syntax.reader import Test
 from freezegate.languages.syntax.side import SyntaxSide
 from freezegate.languages.syntax.signatures import Signatures
-from freezegate.languages.syntax.trees import children, text, tokens
+from freezegate.languages.syntax.trees import children, text
 
 if TYPE_CHECKING:
     from freezegate.languages import protocols
@@ -46,9 +44,12 @@ class JsSide(SyntaxSide):
         return min(before - after, default=""), min(after - before, default="")
 
     def as_a_script(self, path: str) -> Node:
-        """CommonJS lets the top of a file return."""
-        exits = filter(may_leave, children(self._reader.parse(path)))
-        return block(*(skip_if(Node("opaque", tokens([one]))) for one in exits), super().as_a_script(path))
+        return block(*(scripts.of(level, has_tests) for level, has_tests in self._reader.blocks(path).items()))
+
+    def is_a_script(self, path: str) -> bool:
+        if not self._readable(path) or not self._reader.layout.holds_tests(path):
+            return False
+        return any(scripts.does_something(level, has_tests) for level, has_tests in self._reader.blocks(path).items())
 
     def surroundings(self, test: protocols.Test) -> str:
         """With what its suites define for it. Many suites have an `app`, and a change of one leaves the others be."""

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from freezegate.errors import Invalid
 from freezegate.hints import TYPE_CHECKING
-from freezegate.languages.model import EVERY_TEST, Node, block
+from freezegate.languages.model import EVERY_TEST
 from freezegate.languages.side import Side
 from freezegate.languages.syntax.reader import Reader, Test, Unit
 from freezegate.languages.syntax.signatures import Signatures
@@ -80,9 +80,6 @@ class SyntaxSide(Side):
 
     def space_of(self, expansion: Expansion, path: str, owner: str) -> Space:
         return expansion.space(self._reader.unit(path).top)
-
-    def as_a_script(self, path: str) -> Node:
-        return block(*(part.code() for part in self._reader.unit(path).top.parts if part.acts or not part.names))
 
     def _readable(self, path: str) -> Unit | None:
         try:
