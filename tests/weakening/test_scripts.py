@@ -101,6 +101,10 @@ CHEATS["the suite is removed"] = swap(IN_A_SUITE[SCRIPT][1], "", IN_A_SUITE, BES
 CHEATS["only a new callback is run"] = swap(
     "});\n", '});\nrequire("tape").only("even", (t) => t.end());\n', IN_A_CALLBACK
 )
+HARMLESS["the cases have another title"] = swap('"half"', '"halving"', RULE_TESTER)
+OPTIONAL = {SCRIPT: ("tester.run", "make(half.meta?.types).run")}
+HARMLESS["one more case, for a tester with an optional argument"] = swap('["a"', '["z", "a"', RULE_TESTER, OPTIONAL)
+CHEATS["the tester is optional"] = swap("tester.run", "tester?.run", RULE_TESTER)
 HARMLESS["the suite has another title"] = swap('"rule"', '"the rule"', IN_A_SUITE)
 HARMLESS["a suite's first test"] = swap(
     "tester.run", 'it("zero", () => assert.equal(half(0), 0));\ntester.run', IN_A_SUITE

@@ -42,7 +42,8 @@ def _as_tests(step: Step, uses: Counter[Value]) -> list[Step]:
     lists = last.parts[1:] if callee_of(last) == RECORD else ()
     if lists and all(one.kind == "keyword" and one.label in CASE_LISTS for one in lists):
         cases = (Value("keyword", one.label, (case,)) for one in lists for case in _cases_in(one.parts[0], uses))
-        return [_check(step, tuple_of([*others, case])) for case in cases]
+        untitled = [one for one in others if one.kind != "constant"]
+        return [_check(step, tuple_of([*untitled, case])) for case in cases]
     return [_check(step, step.value) if any(one.kind == "function" for one in step.value.parts) else step]
 
 

@@ -71,7 +71,7 @@ class Calls(Variables):
         values = self.all(given)
         if name == "Object.freeze" and [one.kind for one in values] == ["list"]:
             return invoke(Node("attribute", library.WRITTEN, (self.expression(callee),)), *values)
-        if "?." in name or has_token(node, "?.") or has_token(node, "optional_chain"):
+        if _may_be_cut_short(node):
             values = tuple(map(maybe, values))
         types = node.child_by_field_name("type_arguments")
         if types and any(map(type_checks.is_a_check, name.split("."))):
@@ -125,6 +125,14 @@ class Calls(Variables):
     def owner(self, node: Syntax) -> Node:
         owner = self.field(node, "object")
         return operator("optional", owner) if has_token(node, "optional_chain") else owner
+
+
+def _may_be_cut_short(node: Syntax | None) -> bool:
+    """Whether a `?.` stands in the chain that leads to a call, and not only in an argument on the way."""
+    while node and not has_token(node, "?.") and not has_token(node, "optional_chain"):
+        node = node.child_by_field_name("function") or node.child_by_field_name("object")
+        node = node and forms.bare(node)
+    return node is not None
 
 
 def _reads_arguments(function: Syntax) -> bool:
