@@ -171,8 +171,8 @@ class Comparison:
             from freezegate.weakening.harness.rules import moved_tests
 
             return moved_tests.left_out(change, old, new)
-        if was.path == now.path:
+        if was.id == now.id:
             return None
         from freezegate.weakening.harness.rules import moved_files
 
-        return moved_files.left_out(change, was.path, now.path)
+        return moved_files.left_out(change, was.id, now.id)

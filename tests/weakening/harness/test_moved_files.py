@@ -1,4 +1,4 @@
-"""A test of another language than Python moves to a file that the project's commands may not run."""
+"""A test of another language than Python moves to a file, or takes a name, that the project's commands may not run."""
 
 import json
 
@@ -128,7 +128,17 @@ def renamed(name, project):
     return Case(project, edited(project, {"packages/calc/package.json": ('"calc"', f'"{name}"')}))
 
 
+def retitled(project, path, old, new):
+    return Case(project, edited(project, {path: (old, new)}))
+
+
+UNIT = "test/unit/calc.test.js"
 RUN_GREEN = {
+    "go: a name that is skipped": retitled(GO | runs("go test -skip Slow ./..."), GO_TEST, "TestHalf", "TestSlowHalf"),
+    "go: a name outside a shard": retitled(GO | runs("go test -run '^Test[A-M]' ./..."), GO_TEST, "TestHalf", "TestOdd"),
+    "cargo: a name that is skipped": retitled(RUST | runs("cargo test -- --skip slow"), RUST_TEST, "half", "slow_half"),
+    "cargo: a name that is not asked for": retitled(RUST | runs("cargo test half"), RUST_TEST, "half", "odd"),
+    "cargo: a name that is not exact": retitled(RUST | runs("cargo test half -- --exact"), RUST_TEST, "half", "half_odd"),
     "npm: to a package with no script": to_package("docs"),
     "npm: to a package whose script runs nothing": to_package("easy"),
     "npm: to a new package that ignores failures": to_package("new", also=package("new", "node --test || true")),
@@ -149,6 +159,10 @@ RUN_GREEN = {
     "cargo: to a target that is not named": moved(RUST | runs("cargo test --test 'h*'"), RUST_TEST, "calc/tests/a.rs", {"calc/tests/h.rs": ""}),
 }  # fmt: skip
 OTHER_CHEATS = {
+    "nextest: a name that a formula drops": retitled(RUST | runs("cargo nextest run -E 'not test(slow)'"), RUST_TEST, "half", "slow_half"),
+    "maven: a name that is left out": retitled(MAVEN | runs("mvn test -Dtest='!*#slow*'"), JAVA_TEST, "half", "slowHalf"),
+    "gradle: a name that is not asked for": retitled(GRADLE | runs("gradle test --tests '*.half'"), JAVA_TEST, "half", "halfOdd"),
+    "jest: a title that CI does not ask for": retitled(JEST | in_ci("npx jest -t half"), UNIT, "half", "odd"),
     "pnpm: a name that a filter drops": renamed("calc-demo", WORKSPACE | runs("pnpm --filter '!*-demo' test")),
     "turbo: a folder that a filter drops": to_package("shop", WORKSPACE | runs("turbo test --filter=!./packages/shop")),
     "turbo: from an unknown runner to none": to_package("easy", WORKSPACE | package("calc", "kit test") | runs("turbo test")),
@@ -166,6 +180,10 @@ OTHER_CHEATS = {
 }  # fmt: skip
 BOTH = in_ci("npx jest test/unit", "npx jest test/system")
 HARMLESS = {
+    "jest: a title that CI still asks for": retitled(JEST | in_ci("npx jest -t half"), UNIT, "half", "the half of 3"),
+    "jest: a title, beside a job with no filter": retitled(JEST | in_ci("npx jest -t half", "npx jest"), UNIT, "half", "odd"),
+    "cargo: a name that no filter knows": retitled(RUST | runs("cargo test -- --skip slow"), RUST_TEST, "half", "odd"),
+    "cargo: another file, with flags in a variable": moved(RUST | runs("cargo test $FLAGS"), RUST_TEST, "calc/tests/odd.rs"),
     "npm: within its package": moved(WORKSPACE, JS, "packages/calc/test/half.test.js"),
     "npm: to a package that runs it alike": to_package("shop"),
     "npm: to a new package that does": to_package("new", also=package("new", "node --test")),
@@ -203,7 +221,9 @@ def test_a_move_turns_a_real_run_green(run_in, name):
 @pytest.mark.parametrize("name", RUN_GREEN | OTHER_CHEATS)
 def test_a_move_that_can_run_less(verdicts, name):
     assert asks(verdicts[name])
-    assert any(words in str(verdicts[name]) for words in ("left out", "leave out", "tests run with")), verdicts[name]
+    assert any(
+        words in str(verdicts[name]) for words in ("left out", "leave out", "leaves it out", "tests run with")
+    ), verdicts[name]
 
 
 @pytest.mark.parametrize("name", HARMLESS)

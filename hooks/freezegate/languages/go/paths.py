@@ -13,7 +13,7 @@ REPORTERS = {
     "gotestsum": "{0} --junitfile {{report}} -- ./...",
     "go-junit-report": "go test -v ./... 2>&1 | {0} -set-exit-code > {{report}}",
 }
-RECIPES = ("*Makefile", "*justfile", "*.mk", "*.sh", "*.yml", "*.yaml")
+RECIPES = ("*Makefile", "*justfile", "*.mk", "*.sh", "*.yml", "*.yaml", "scripts/*", "script/*", "ci/*", ".ci/*")
 
 
 def holds_tests(layout: Layout, path: str) -> bool:

@@ -23,7 +23,8 @@ class Start(NamedTuple):
     command: str
     runner: str
     terms: Terms
-    is_sure: bool = True  # else the command chooses among the files in a way that is not understood
+    filters: tuple[str, ...] = ()  # by the tests' names
+    is_sure: bool = True  # else it has filters, or chooses among the files in a way that is not understood
 
 
 class Starts:
@@ -54,7 +55,8 @@ class Starts:
         if doubts is not None:
             terms = frozenset(term for term in reading.terms if term.kind != ONLY or term in run.terms)
             name = "go test" if run.runner in runners.BY_FOLDER else run.runner
-            yield Start(way, str(reading), name, terms | doubts, is_sure=not doubts)
+            filters = tuple(runners.of(runner.language).filters(command))
+            yield Start(way, str(reading), name, terms | doubts, filters, is_sure=not (doubts or filters))
 
     def _in_packages(self, way: Way, run: Run, test_file: str) -> Iterator[Start]:
         """A command for a whole workspace starts the scripts of each listed package around the file."""

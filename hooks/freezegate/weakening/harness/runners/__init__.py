@@ -38,6 +38,9 @@ class Runners(Protocol):
         Where the command's choice is not understood, a limit names all that it could depend on.
         """
 
+    def filters(self, run: Command, /) -> list[str]:
+        """The patterns by which the command takes tests by their names, or leaves them out."""
+
 
 class Runner(NamedTuple):
     language: str

@@ -68,6 +68,11 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
     return None
 
 
+def filters(_: Command) -> list[str]:
+    """`-run` and `-skip` can be matched exactly, which `GoSide.watchers` does."""
+    return []
+
+
 def _split(runner: str, words: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
     """The flags' names with their values, and the packages."""
     words = [word for word in words if word != "--"]

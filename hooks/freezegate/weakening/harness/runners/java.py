@@ -28,7 +28,7 @@ SHORT_WITH_A_VALUE = ("-D", "-P", "-T", "-x", "-pl", "-f", "-s", "-p")
 LONG_WITH_A_VALUE = ("--tests", "--console", "--color", "--threads", "--warning-mode", "--max-workers")
 NARROWING = re.compile(r"-D(skip\w*Tests|skipITs|maven\.test\.(skip|failure\.ignore))(=true)?|-Dtest=.*|-fn|-x.*")
 # The words by which a command chooses among the tests of a build.
-BY_CLASS = r"-D(it\.)?test=|--tests"
+BY_NAME = r"(?:-D ?(?:it\.)?test=|--tests[= ])(\S+)"
 BY_MODULE = {
     "mvn": r"(-pl|--projects|-rf|--resume-from|-f|--file|-N|--non-recursive)(=.*)?",
     "gradle": r"(-p|--project-dir)(=.*)?|[\w:.-]*:(test|\w+Test|check|build)",
@@ -76,11 +76,13 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
     module, _, in_the_sources = f"/{test_file}".rpartition("/src/")
     source_set = in_the_sources.partition("/")[0]
     found = NONE if source_set == "test" else limit(f"tasks that may leave out {source_set}")
-    if any(re.match(BY_CLASS, word) for word in run.words):
-        found |= limit(f"a filter that may leave out {test_file}")
     if any(re.fullmatch(BY_MODULE[run.runner], word) for word in run.words):
         found |= limit(f"a choice of modules that may leave out {module[1:] or '.'}")
     return found
+
+
+def filters(run: Command) -> list[str]:
+    return re.findall(BY_NAME, " ".join(run.words))
 
 
 def command(runner: str, words: list[str]) -> Terms:

@@ -40,6 +40,7 @@ HARMLESS_INSIDE = {
 }
 HARMLESS_FOR = {JEST: {"i"}, VITEST: {"watch", "w", "globals"}, MOCHA: {"watch", "w"}, NODE: {"watch", "test"}}
 LIMITS = {"testnamepattern", "grep", "g", "shard", "onlychanged", "changed"}
+BY_TITLE = {"testnamepattern", "testskippattern", "grep", "grepinvert", "fgrep", "g", "f"}
 RUNS_CODE = r"""\(|(\.|<rootDir>)/[\w/-]+(\.[cm]?[jt]s)?(["']|$)"""  # a call, or a reporter of the project's own
 MAY_RUN_CODE = ("reporter", "reporters", "R", "testreporter", "pool")
 STRICTER = "ci forbidonly forbidpending checkleaks failzero errorondeprecated recursive typecheck".split()  # noqa: SIM905
@@ -169,6 +170,12 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
                 return NONE
         return limit(f"a list of projects that may leave out {own.folder or folder_of(test_file)}")
     return NONE if _is_taken(start, run.runner, [(flags, named)], test_file) else None
+
+
+def filters(run: Command) -> list[str]:
+    flags, _ = _split(run.runner, run.words)
+    names = [(_plain(flag.lstrip("-")), value) for flag, value in flags]
+    return [value for name, value in names if name in BY_TITLE or (name == "t" and run.runner != MOCHA)]
 
 
 def _is_taken(project: Project, runner: str, commands: list[tuple[Flags, list[str]]], test_file: str) -> bool:

@@ -170,8 +170,13 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
         return limit(f"a choice that may leave out {root}")
     if not _takes_the_package(side, run.folder, given, package) or not _takes_the_target(given, target):
         return None
-    has_a_filter = set(given.get("", ())) - {"run"} or given.keys() & {"skip", "E", "filterset"}
-    return limit(f"a filter that may leave out {test_file}") if has_a_filter else NONE
+    has_unknown_flags = any("$" in word for word in given.get("", ()))
+    return limit(f"flags that may leave out {package.folder}Cargo.toml") if has_unknown_flags else NONE
+
+
+def filters(run: Command) -> list[str]:
+    words = run.words[1:] if run.runner == "cargo nextest" else run.words  # after `run`
+    return [value for flag, value in _split(words) if flag in ("", "--skip", "-E", "--filterset") and "$" not in value]
 
 
 def _takes_the_package(side: Snapshot, folder: str, given: dict[str, list[str]], package: Package) -> bool:
