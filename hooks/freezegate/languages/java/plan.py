@@ -12,7 +12,16 @@ from freezegate.languages.java.instance import Instance
 from freezegate.languages.java.library import JUPITER, RULES
 from freezegate.languages.java.marks import Mark
 from freezegate.languages.java.nodes import check, raises
-from freezegate.languages.java.outline import CONSTRUCTOR, FIELD, METHOD, OTHER, Class, Declaration, Member
+from freezegate.languages.java.outline import (
+    CONSTRUCTOR,
+    FIELD,
+    METHOD,
+    OTHER,
+    Class,
+    Declaration,
+    Member,
+    declared_type,
+)
 from freezegate.languages.java.statements import JavaLowering
 from freezegate.languages.java.suites import Method, Suite
 from freezegate.languages.model import EMPTY, NOTHING, Node, bind, block, do, operator, outside_call
@@ -74,7 +83,9 @@ class Plan:
         test, lowering = self._test.member, self._inside(self._test.member.owner)
         lowering.test_body = test.body if self._test.version == 4 else None
         code = lowering.settled(lambda: lowering.definition(test))
-        body = do(invoke(code, *self._arguments(test, ROW if has_rows else None)))
+        result = invoke(code, *self._arguments(test, ROW if has_rows else None))
+        is_a_claim = declared_type(test.node).lower() == "boolean"  # as in jqwik
+        body = Node("check", None, (result, NOTHING)) if is_a_claim else do(result)
         for mark in self._test.marks:
             if mark.name == marks.TEST_4 and "expected" in mark.arguments:
                 body = raises(self._inside(mark.where).expression(mark.arguments["expected"]), NOTHING, body)

@@ -27,6 +27,7 @@ ESCAPE = rb"\\\\|\\u+00(0[aAdD]|[2-6][0-9a-fA-F]|7[0-9a-eA-E])"
 TEST_FILES = ("*[tT]est*.java", "*src/it/*.java")
 BUILD_FILES = ("*pom.xml", "*.gradle", "*.kts", "*.properties", "*.config", "*.yml", "*.yaml", "*.sh", "*akefile")
 SUITE = "the suite"  # the name of what a file's `@Suite` classes run
+CALLED = ("Given", "When", "Then", "And", "But", "ArchTest")  # by Cucumber, JBehave and ArchUnit
 SELECTS = ("SuiteClasses", "SelectClasses", "SelectPackages")
 
 
@@ -76,13 +77,18 @@ class Reader(reader.Reader):
         return Unit(top, (), tests, inherits=has_own_marks or any(one.written_bases for one in file.all_classes()))
 
     def _suites_in(self, file: File) -> Iterator[Part]:
-        """A list of each class or package that a suite selects, with the other annotations that may narrow it."""
+        """A list of each class or package that a suite selects, with the other annotations that may narrow it.
+
+        With them stand the members that a framework calls by itself, and that are no tests.
+        """
         listed: list[str] = []
         for one in file.all_classes():
             said = self.classes.marks(one)
             terms = sorted(trees.tokens([mark.node]) for mark in said if mark.word not in SELECTS)
             chosen = (value for mark in said if mark.word in SELECTS for value in mark.values())
             listed += (" ".join([trees.tokens([value]), *terms]) for value in chosen)
+            found = (each for each in one.members if any(mark.word in CALLED for mark in self.classes.marks(each)))
+            listed += (trees.tokens([member.node]) for member in found)
         if listed:
             value = Node("tuple", None, tuple(Node("constant", one) for one in listed))
             yield Part(0, (SUITE,), " ".join(listed), False, lambda: model.bind(Node("name", SUITE), value))

@@ -55,8 +55,17 @@ class Suite:
         has_a_runner = any(mark.name == marks.RUN_WITH for mark in self.marks)
         return library.TEST_CASE in self.classes.outside_bases(self.own) and not has_a_runner
 
+    def _is_marked_as_a_whole(self, member: Member) -> bool:
+        """TestNG's `@Test` on a class is for each of its public methods."""
+        if member.annotations or not member.body or not member.is_virtual or "public" not in member.modifiers:
+            return False
+        is_marked = any(mark.name == "org.testng.annotations.Test" for mark in self.classes.marks(member.owner))
+        return is_marked and declared_type(member.node) == "void" and self.classes.override(self.own, member) is member
+
     def _roles_of(self, member: Member) -> Iterator[Method]:
         """JUnit 4 calls a method that overrides a marked one. JUnit 5 does so only if it is marked itself."""
+        if self._is_marked_as_a_whole(member):
+            yield Method(member, [], marks.UNKNOWN, TEST)
         if not member.annotations and not self._is_junit_3:
             return
         said, running = self.classes.marks(member), self.classes.override(self.own, member)

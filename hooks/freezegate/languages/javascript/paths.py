@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 
 from freezegate.languages.javascript import projects
-from freezegate.languages.javascript.projects import project_at, project_of, text_of
+from freezegate.languages.javascript.projects import project_at, project_of, stem_of, text_of
 from freezegate.languages.layout import Layout
 from freezegate.languages.syntax.tidy import tidied
 
 NEVER_RUN = {"node_modules", "dist", "fixtures", "__fixtures__", "__mocks__", "testdata"}
 # These hold tests if their text says so: test/cart.js  cart-test.js  test-cart.js  cartSpec.js  cart.e2e.ts
 LIKELY_PLACE = r"(^|/)(tests?|__tests__|specs?|e2e)[/._-]|([._-](tests?|spec|cy|e2e)|Spec|Test)\.\w+$"
-DEFINES_A_TEST = r"(?m)^([ \t]*)(?:await |void )?[xf]?(?:describe|it|test|suite|context)(?:\.\w+)* ?[(`]"
+DEFINES_A_TEST = r"(?m)^([ \t]*)(?:await |void |Deno\.)?[xf]?(?:describe|it|test|suite|context)(?:\.\w+)* ?[(`]"
 EXPORTS = r"(?m)^(?:export |module\.exports|exports\.)"
 # test-utils.ts  setupTests.js  jest.setup.js  spec/support/server.js
 HELPER_NAME = (
@@ -37,6 +37,8 @@ def holds_tests(layout: Layout, path: str) -> bool:
     if not re.search(LIKELY_PLACE, path) or path.endswith(".d.ts"):
         return False
     code = text_of(layout, path)
+    if stem_of(path) == project_of(layout, path).folder + "test" and "assert" in code:  # which `node --test` takes
+        return True
     indents = re.findall(DEFINES_A_TEST, code) or re.findall(DEFINES_A_TEST, tidied(code))
     return "" in indents or (bool(indents) and not re.search(EXPORTS, code))  # else it offers them to other files
 

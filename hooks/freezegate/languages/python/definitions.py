@@ -18,7 +18,7 @@ from freezegate.languages.python.survey import heading_of, is_fixture, is_test, 
 from freezegate.text import words
 
 NOT_EXPORTED = "-*"  # marks a name that `import *` leaves out
-STEPS = ("given", "when", "then", "step")  # pytest-bdd's
+STEPS = ("given", "when", "then", "step")  # of pytest-bdd and behave
 
 
 def definitions(module: Module, modules: Modules, fixtures: Fixtures) -> dict[str, str]:
@@ -145,4 +145,5 @@ def made_tests(module: Module, stale: set[str]) -> list[str]:
 def is_a_step(module: Module, name: str) -> bool:
     function = module.top.names.get(name)
     marks = map(module.dotted, function.stub.decorator_list) if isinstance(function, Function) else ()
-    return any(mark.rpartition(".")[2] in STEPS for mark in marks) and "pytest_bdd" in module.source.text
+    has_steps = "pytest_bdd" in module.source.text or "behave" in module.source.text
+    return has_steps and any(mark.rpartition(".")[2].lower() in STEPS for mark in marks)

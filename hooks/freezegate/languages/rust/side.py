@@ -79,7 +79,10 @@ class RustSide(TypedSide):
         return expansion.space(Scope(path, "", parts, is_class=False))
 
     def _loose(self, path: str) -> dict[str, list[tuple[Module, Item]]]:
-        """What checks without being a test: a `const _`, and the `main` of a test with no harness."""
+        """What checks without being a test: a `const _`, and the `main` of a test with no harness.
+
+        In a crate of tests in which none is found, another crate's macros may well write them.
+        """
         reader = self._reader
         found: dict[str, list[tuple[Module, Item]]] = {}
         target = reader.crates.package(path).targets.get(path)
@@ -87,10 +90,13 @@ class RustSide(TypedSide):
         if target and target.kind == "test" and target.settings.get("harness") is False:
             wanted.append(("fn", "main"))
         with suppress(Invalid):
+            seems_empty = target and target.kind == "test" and not reader.unit(path).tests
             for module in reader.contents.modules(reader.crates.home(path)):
                 for item in reader.contents.items(module):
                     if (item.kind, item.name) in wanted and serves_tests(module, item):
                         found.setdefault(item.name, []).append((module, item))
+                    elif seems_empty and item.kind == CALL and item in reader.definitions.acting(module):
+                        found.setdefault(EVERY_TEST, []).append((module, item))
         return found
 
     def _lines(self, path: str) -> set[str]:

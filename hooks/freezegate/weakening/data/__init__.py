@@ -63,7 +63,9 @@ def _is_unread(snapshot: Snapshot, path: str) -> bool:
     except Invalid:  # which has a finding of its own
         return False
     only_defines = bool(unit.top.parts or unit.inner) and not unit.top.acting
-    return bool(re.search(TEST_FILE, path)) and not unit.tests and not only_defines
+    if unit.tests:
+        return False
+    return (bool(re.search(TEST_FILE, path)) and not only_defines) or snapshot.side(language_of(path)).is_a_script(path)
 
 
 def _value(path: str, snapshot: Snapshot) -> str:
