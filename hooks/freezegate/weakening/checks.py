@@ -17,6 +17,7 @@ from freezegate.languages.expansion.values import (
     shapes_within,
 )
 from freezegate.languages.model import RAISES
+from freezegate.weakening.pasts import pasts
 from freezegate.weakening.place import Place
 
 ANSWERS = ("==", "is", "true", "false")  # two such claims about one call contradict each other unless they are equal
@@ -31,6 +32,7 @@ class Checks:
         self.place = place
         self.effects = [step for step in steps if step.kind == EFFECT]
         self.made = [step for step in steps if step.kind == CHECK]
+        self._of_a_guard = cache(objects)
         self._objects: dict[Step, set[Value]] = {}
 
     def owed(self) -> list[Step]:
@@ -50,6 +52,10 @@ class Checks:
         return found
 
     @cached_property
+    def pasts(self) -> dict[Step, int]:
+        return pasts(self.steps)
+
+    @cached_property
     def strings(self) -> set[str]:
         return strings(self.steps)
 
@@ -64,8 +70,8 @@ class Checks:
         return self._objects[step]
 
     def links(self, step: Step) -> set[Value]:
-        """Its objects, and those of its conditions."""
-        return self.objects(step) | objects(*step.guards) if step.guards else self.objects(step)
+        """Its objects, and those of its conditions. One condition may hold all of a large set-up, for many steps."""
+        return self.objects(step).union(*map(self._of_a_guard, step.guards)) if step.guards else self.objects(step)
 
     def effects_before(self, check: Step) -> list[Step]:
         return [step for step in self.effects if precedes(step, check)]

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable
-from functools import cache, lru_cache
 from itertools import zip_longest
 
 from freezegate import limits
@@ -25,11 +23,8 @@ from freezegate.languages.expansion.values import (
     owner_of,
 )
 from freezegate.weakening.checks import Checks, escapes, precedes, registration, strings
-from freezegate.weakening.pasts import pasts
 
 ROUTE = r"((?:/[\w.-]+)+)(/[\w./:*-]*)?"  # a path that starts with no wildcard: /users/me  /users/:id  /admin/*
-RECENT_RUNS = 16  # for which what all their checks share is remembered
-_pasts = lru_cache(maxsize=RECENT_RUNS)(pasts)
 
 
 class Check(NamedTuple):
@@ -70,8 +65,8 @@ def difference(old: Check, new: Check) -> Difference | None:
 
 def _has_the_same_past(old: Check, new: Check) -> bool:
     """Then they have the same conditions and the same set-up, which need no comparing."""
-    past = _pasts(old.run).get(old.step)
-    return past is not None and past == _pasts(new.run).get(new.step)
+    past = old.run.pasts.get(old.step)
+    return past is not None and past == new.run.pasts.get(new.step)
 
 
 def _in_the_calls(old: Check, new: Check) -> Difference | None:
@@ -179,7 +174,7 @@ def _set_up(of: Check, roots: list[Value], acts: set[int], unexplained: set[int]
     used = (step for shape in acts for step in run.by_shape.get(shape, ()) if step.kind == CALL)
     waiting = [step for step in (*run.effects, *used) if precedes(step, check)]
     found: list[Step] = []
-    linked, links = objects(*roots) if waiting else set(), _links_in(run)
+    linked = objects(*roots) if waiting else set()
     while waiting:
         rest = []  # in the opposite order, so that a chain of links is followed in one pass whichever way it leads
         for step in reversed(waiting):
@@ -190,18 +185,12 @@ def _set_up(of: Check, roots: list[Value], acts: set[int], unexplained: set[int]
                 bears = step.is_ambient or step.value.shape in unexplained or not linked.isdisjoint(run.objects(step))
             if bears:
                 found.append(step)
-                linked |= links(step)
+                linked |= run.links(step)
             else:
                 rest.append(step)
         waiting = rest if len(rest) < len(waiting) else []
     order = {step: at for at, step in enumerate(run.effects)}
     return sorted(found, key=lambda step: (step.time, order.get(step, 0)))
-
-
-@lru_cache(maxsize=RECENT_RUNS)
-def _links_in(run: Checks) -> Callable[[Step], set[Value]]:
-    """A step's conditions may hold all of a large set-up, so they are not walked again for each check."""
-    return cache(run.links)
 
 
 def _wiring(of: Check, roots: list[Value], set_up: list[Step], *, is_identity: bool) -> list[object]:

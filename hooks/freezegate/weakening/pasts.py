@@ -6,22 +6,21 @@ from bisect import bisect_left
 from collections import Counter
 from itertools import groupby
 
-from freezegate.languages.expansion.trace import CHECK, ON_IMPORT, Mute, Step
+from freezegate.languages.expansion.trace import CHECK, EFFECT, ON_IMPORT, Mute, Step
 from freezegate.languages.expansion.values import OBJECTS, TIMELESS, Value
-from freezegate.weakening.checks import Checks
 
 
-def pasts(run: Checks) -> dict[Step, int]:
+def pasts(run: list[Step]) -> dict[Step, int]:
     """Two steps have one number only if they, and the effects before them, do the same to the same objects.
 
     A step that is only a part of another has none.
     """
-    effects = {step.value.shape for step in run.effects}
-    acting = [step for step in run.steps if step.kind != CHECK and step.value.shape in effects]
+    effects = {step.value.shape for step in run if step.kind == EFFECT}
+    acting = [step for step in run if step.kind != CHECK and step.value.shape in effects]
     digests = Digests(sorted(step.time for step in acting))
     of_effects = {step: digests.of_step(step) for step in acting}
     found, so_far = {}, 0
-    telling = [step for step in run.steps if step.kind == CHECK or step.is_statement or step in of_effects]
+    telling = [step for step in run if step.kind == CHECK or step.is_statement or step in of_effects]
     for _, group in groupby(sorted(telling, key=_start), key=_start):
         steps = list(group)
         for step in steps:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from freezegate.weakening.comparison import Outcome
 
 ENOUGH = 25  # tests that one changed file is known to affect, after which its other users are not read
-LARGE = 100_000  # characters of tests, past which every core compares some
+LARGE = 5_000  # statements written out, after which every core compares some of the remaining tests
 
 
 def findings(change: Change, language: str) -> Iterator[Finding]:
@@ -92,8 +92,15 @@ def _may_be_strict(target: Snapshot, path: str) -> bool:
 
 
 def _outcomes(change: Change, affected: Affected, pairs: list[Pair]) -> list[Outcome]:
-    if sum(len(pair.old.written) for pair in pairs) < LARGE:
-        return [affected.comparison.of(pair.old, pair.new) for pair in pairs]
+    outcomes: list[Outcome] = []
+    for at, pair in enumerate(pairs):
+        if _spent(affected) > LARGE and at < len(pairs) - 1:
+            return outcomes + _on_every_core(change, affected, pairs[at:])
+        outcomes.append(affected.comparison.of(pair.old, pair.new))
+    return outcomes
+
+
+def _on_every_core(change: Change, affected: Affected, pairs: list[Pair]) -> list[Outcome]:
     from freezegate import parallel
 
     sides = (affected.base.sources, affected.head.sources)

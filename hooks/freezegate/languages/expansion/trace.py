@@ -83,6 +83,8 @@ class Trace:
 
     def settle(self, results: Iterable[Value] = ()) -> None:
         """A call whose result nothing uses was made for its effect."""
+        if not any(step.kind == CALL and not step.may_be_idle for step in self.steps):
+            return
         roots = list(results)
         for step in self.steps:
             if step.kind in (CHECK, EFFECT):

@@ -13,7 +13,7 @@ from freezegate.languages.javascript.reader import Reader
 from freezegate.languages.model import Node, block
 from freezegate.languages.side import Side
 from freezegate.languages.syntax.reader import Test
-from freezegate.languages.syntax.side import SyntaxSide
+from freezegate.languages.syntax.side import SyntaxSide, is_a_sample
 from freezegate.languages.syntax.signatures import Signatures
 from freezegate.languages.syntax.trees import children, text
 
@@ -47,7 +47,7 @@ class JsSide(SyntaxSide):
         return block(*(scripts.of(level, has_tests) for level, has_tests in self._reader.blocks(path).items()))
 
     def is_a_script(self, path: str) -> bool:
-        if not self._readable(path) or not self._reader.layout.holds_tests(path):
+        if not self._reader.layout.holds_tests(path) or is_a_sample(path) or not self._readable(path):
             return False
         return any(scripts.does_something(level, has_tests) for level, has_tests in self._reader.blocks(path).items())
 

@@ -21,6 +21,10 @@ SAMPLE_FOLDERS = {"fixtures", "__fixtures__", "testdata", "test_data", "test-dat
 SAMPLE_FOLDERS |= {"static", "bench", "benches", "benchmark", "benchmarks"}
 
 
+def is_a_sample(path: str) -> bool:
+    return not SAMPLE_FOLDERS.isdisjoint(path.split("/"))
+
+
 class SyntaxSide(Side):
     def __init__(self, reader: Reader) -> None:
         super().__init__(Users(reader))
@@ -67,7 +71,7 @@ class SyntaxSide(Side):
 
     def loose_names(self, path: str, stale: set[str], *, is_imported: bool) -> list[str]:
         """A file that no test imports may be one that the runner's settings name. A sample is judged as data."""
-        if not SAMPLE_FOLDERS.isdisjoint(path.split("/")):
+        if is_a_sample(path):
             return []
         unit = self._readable(path)
         if not unit or is_imported or self._reader.layout.holds_tests(path):
