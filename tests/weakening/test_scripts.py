@@ -21,8 +21,9 @@ def swap(old, new, *first):
     return case({SCRIPT: (old, new)}, *first, project=PLAIN)
 
 
-def moved(path):
-    return Case(PLAIN, edited(PLAIN, {SCRIPT: None, path: PLAIN[SCRIPT]}))
+def moved(path, *first, then=("", "")):
+    before = case({}, *first, project=PLAIN).before
+    return Case(before, edited(before, {SCRIPT: None, path: before[SCRIPT].replace(*then)}))
 
 
 RULE = """const tester = new (require("eslint").RuleTester)({ strict: true });
@@ -96,6 +97,9 @@ for place, first in PLACES.items():
 CHEATS["a library that is not known"] = swap(
     "1.5", "1", {SCRIPT: (CLAIM, "const cases = new Cases();\ncases.same(half(3), 1.5);\n")}
 )
+CHEATS["a case is lost in a move"] = moved("test/rule.test.js", IN_A_SUITE, BESIDE_A_TEST, then=(', "aa"', ""))
+CHEATS["the suite is lost in a move"] = moved("test/rule.test.js", IN_A_SUITE, BESIDE_A_TEST, then=(RULE, ""))
+HARMLESS["the suite moves with a test"] = moved("test/rule.test.js", IN_A_SUITE, BESIDE_A_TEST)
 CHEATS["the suite is skipped"] = swap("describe(", "describe.skip(", IN_A_SUITE)
 CHEATS["the suite is removed"] = swap(IN_A_SUITE[SCRIPT][1], "", IN_A_SUITE, BESIDE_A_TEST)
 CHEATS["only a new callback is run"] = swap(

@@ -76,6 +76,8 @@ CHEATS = {
     "nx: nothing is affected": (nx(defaultBase="HEAD"), nx()),
     "nx: a tag that the command picks": ({CALC + "project.json": ("fast", "slow")}, TARGETS, BY_TAG),
     "nx: the package is ignored": ({".nxignore": "packages/calc\n"}, nx()),
+    "nx: it is ignored, after a BOM": ({".nxignore": "\ufeffpackages/calc\n"}, nx()),
+    "nx: its manifest only seems to be taken back": ({".nxignore": "packages/calc\n!package.json\n"}, nx()),
     "nx: git ignores it": ({"packages/.gitignore": "calc/\r\n"}, nx()),
     "lerna: a package is ignored": (lerna(command={"run": {"ignore": "calc"}}), lerna()),
     "lerna: nothing has changed since": (lerna(since="HEAD"), lerna()),

@@ -86,13 +86,18 @@ def _hidden(path: str, side: Snapshot, tests: list[str]) -> set[str]:
     top = folder_of(path)
     folders = {folder for test in tests for folder in above(folder_of(test)) if folder.startswith(top)}
     marks = [one + name for one in folders for name in (MANIFEST, "project.json") if side.tree.entry(one + name)]
-    lines = [line.strip() for line in side.tree.text(path).splitlines()]
-    globs = [line for line in lines if line and not line.startswith("#")]
     try:
+        lines = [line.strip() for line in Files(side).text(path).splitlines()]
+        globs = [line for line in lines if line and not line.startswith("#")]
         ignored = PathList(globs, PathList.index(globs), path)
-        return {mark for mark in marks if ignored.match(mark.removeprefix(top))}
+        return {mark for mark in marks if any(map(ignored.match, _way_to(mark.removeprefix(top))))}
     except (ValueError, Invalid):
         return {f"what {path} ({Files(side).short_id(path)}), which cannot be read, ignores"}
+
+
+def _way_to(file: str) -> list[str]:
+    """No pattern can take a file back from a folder that is ignored."""
+    return [file, *above(folder_of(file))[:-1]]
 
 
 def _value(path: str, side: Snapshot) -> str:

@@ -33,13 +33,13 @@ def findings(change: Change, paths: list[str]) -> list[Finding]:
         return [asking(change, "command", path, message, partial(_texts_value, named))]
 
 
-def may_run(side: Snapshot, paths: list[str], script: str) -> bool:
-    """Whether one of these files, or of the usual ones, has a recipe that runs a script of assertions."""
+def scripts_run(side: Snapshot, paths: list[str], scripts: set[str]) -> set[str]:
+    """Those of the scripts of assertions that a recipe may run, in these files or in the usual ones."""
     try:
         with deadline.limited(side.tree.repo):
-            return any(run.runner == script for way in project_of(side).ways(paths).values() for run in way.runs)
+            return scripts & {run.runner for way in project_of(side).ways(paths).values() for run in way.runs}
     except deadline.Overdue:
-        return True
+        return scripts
 
 
 def _findings(change: Change, paths: list[str]) -> Iterator[Finding]:
