@@ -38,7 +38,8 @@ class Affected:
         self._language = language
         self._written: list[tuple[Test, str]] = []
         self.pairs_in = cache(self._pairs_in)
-        self._altered: dict[str, frozenset[str]] = {}  # for each file whose pairs are known
+        self._direct = cache(self._direct_pairs)
+        self._altered = cache(self._altered_in)
         self.pairs = [pair for path in self.reach.stale if path in change.paths for pair in self.pairs_in(path)]
         for path in self.reach.stale:
             before = _tests(change.base, path)
@@ -64,18 +65,28 @@ class Affected:
             yield from (old for name, old in _tests(self._change.base, path).items() if name not in after)
 
     def _pairs_in(self, path: str) -> list[Pair]:
-        before, after = _tests(self._change.base, path), _tests(self._change.head, path)
-        pairs = {name: self._pair(old, after.get(name)) for name, old in before.items()}
-        self._altered[path] = frozenset(test.id for name, test in (after | before).items() if pairs.get(name, True))
-        for name, old in before.items():
-            if not pairs[name] and self._left_otherwise(old, after[name]):
-                pairs[name] = Pair(old, after[name], path in self._change.paths)
-        return list(filter(None, pairs.values()))
+        """Also those that only meet another state, which an earlier test leaves."""
+        direct, after = self._direct(path), _tests(self._change.head, path)
+        pairs = []
+        for name, old in _tests(self._change.base, path).items():
+            if name in direct:
+                pairs.append(direct[name])
+            elif self._left_otherwise(old, after[name]):
+                pairs.append(Pair(old, after[name], path in self._change.paths))
+        return pairs
+
+    def _direct_pairs(self, path: str) -> dict[str, Pair]:
+        after = _tests(self._change.head, path)
+        pairs = {name: self._pair(old, after.get(name)) for name, old in _tests(self._change.base, path).items()}
+        return {name: pair for name, pair in pairs.items() if pair}
+
+    def _altered_in(self, path: str) -> frozenset[str]:
+        before = _tests(self._change.base, path)
+        added = (new.id for name, new in _tests(self._change.head, path).items() if name not in before)
+        return frozenset([*added, *(pair.old.id for pair in self._direct(path).values())])
 
     def _left_otherwise(self, old: Test, new: Test) -> tuple[str, str] | None:
-        if old.path not in self._altered:
-            self.pairs_in(old.path)
-        return self.base.left_otherwise(old, new, self.head, self._altered[old.path])
+        return self.base.left_otherwise(old, new, self.head, self._altered(old.path))
 
     @cached_property
     def comparison(self) -> Comparison:

@@ -85,7 +85,7 @@ class Plan:
         code = lowering.settled(lambda: lowering.definition(test))
         result = invoke(code, *self._arguments(test, ROW if has_rows else None))
         is_a_claim = declared_type(test.node).lower() == "boolean"  # as in jqwik
-        body = Node("check", None, (result, NOTHING)) if is_a_claim else do(result)
+        body = check(result) if is_a_claim else do(result)
         for mark in self._test.marks:
             if mark.name == marks.TEST_4 and "expected" in mark.arguments:
                 body = raises(self._inside(mark.where).expression(mark.arguments["expected"]), NOTHING, body)

@@ -62,9 +62,9 @@ def _is_unread(snapshot: Snapshot, path: str) -> bool:
         unit = snapshot.reader(language_of(path)).unit(path)
     except Invalid:  # which has a finding of its own
         return False
-    only_defines = bool(unit.top.parts or unit.inner) and not unit.top.acting
     if unit.tests:
         return False
+    only_defines = bool(unit.top.parts or unit.inner) and not unit.top.acting
     return (bool(re.search(TEST_FILE, path)) and not only_defines) or snapshot.side(language_of(path)).is_a_script(path)
 
 

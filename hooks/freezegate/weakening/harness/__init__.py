@@ -16,7 +16,7 @@ from freezegate.change.change import Change
 from freezegate.change.finding import Finding
 from freezegate.formats import policy
 from freezegate.languages import language_of
-from freezegate.languages.python.folders import above
+from freezegate.languages.python.folders import above, folder_of
 from freezegate.languages.python.settings import CONFIG_FILES
 from freezegate.weakening.harness import names
 
@@ -55,15 +55,14 @@ def _rules_for(change: Change) -> Iterator[tuple[str, list[str]]]:
 
 
 def _steers_a_task_runner(change: Change, path: str) -> bool:
-    folder, _, name = path.rpartition("/")
+    name = path.rpartition("/")[2]
     if name not in names.READ_BY_NX:
         return name in names.TASK_RUNNER_FILES or any(cache in f"/{path}" for cache in names.TASK_CACHES)
-    if name == "package.json" and not any(
-        _may_have_the_key_nx(side.tree.text(path)) for side in (change.base, change.head)
-    ):
+    marks = (top + mark for top in above(folder_of(path)) for mark in ("nx.json", "lerna.json"))
+    if not any(map(change.base.tree.entry, marks)):
         return False
-    tops = above(folder and f"{folder}/")
-    return any(change.base.tree.entry(top + mark) for top in tops for mark in ("nx.json", "lerna.json"))
+    sides = (change.base, change.head)
+    return name != "package.json" or any(_may_have_the_key_nx(side.tree.text(path)) for side in sides)
 
 
 def _may_have_the_key_nx(manifest: str) -> bool:

@@ -9,7 +9,7 @@ from freezegate.change.snapshot import Snapshot
 from freezegate.hints import NamedTuple
 from freezegate.languages import language_of
 from freezegate.languages.python.folders import above, folder_of
-from freezegate.weakening.harness import names, runners
+from freezegate.weakening.harness import runners
 from freezegate.weakening.harness.commands.run import Run
 from freezegate.weakening.harness.files import Files, table
 from freezegate.weakening.harness.terms import NONE, ONLY, Terms, exact, limit
@@ -36,10 +36,8 @@ class Starts:
 
     def _of(self, test_file: str) -> list[Start]:
         """Raises Invalid."""
-        listed = self._side.layout.folders.names
-        known = (one + name for one in above(folder_of(test_file)) for name in names.KNOWN & listed(one))
         found: list[Start] = []
-        for way in self._ways(tuple(sorted(known))).values():
+        for way in self._ways(self._project.files_in(above(folder_of(test_file)))).values():
             for run in way.runs:
                 is_spread = run.runner == fan_out.RUNNER and language_of(test_file) == "javascript"
                 found += self._in_packages(way, run, test_file) if is_spread else self._by(way, run, test_file)

@@ -8,7 +8,7 @@ from freezegate.change.change import Change
 from freezegate.change.snapshot import Snapshot
 from freezegate.hints import NamedTuple
 from freezegate.languages.python.folders import above, folder_of
-from freezegate.weakening.harness import deadline, names
+from freezegate.weakening.harness import deadline
 from freezegate.weakening.harness.commands.reading import Reading
 from freezegate.weakening.harness.commands.run import OWN_CODE, PYTEST, UNITTESTS, Run
 from freezegate.weakening.harness.terms import LIMIT
@@ -79,8 +79,7 @@ class Habits:
         """The runs in the usual files and in those above these folders, and pytest as it is started with no recipe."""
         layout = self._snapshot.layout
         outer = {one for folder in folders for one in above(folder)}
-        known = [one + name for one in outer - {""} for name in names.KNOWN & layout.folders.names(one)]
-        habits = self._of_recipes(tuple(sorted(known)))
+        habits = self._of_recipes(self._project.files_in(outer))
         starts = [start for folder in folders for start in layout.starts(folder)]
         has_conftest = any("conftest.py" in layout.folders.names(one) for one in outer)
         is_for_pytest = has_conftest or any(start.settings.path for start in starts)

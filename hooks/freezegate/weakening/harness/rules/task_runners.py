@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from freezegate.change.change import Change
 from freezegate.change.finding import Finding
@@ -75,10 +75,15 @@ def _matters(change: Change, kind: str, name: str) -> bool:
     if kind == "variable":
         return "*" in name or bool(environment.mattering(change.head, [name]))
     if kind == "label":
-        recipes = change.base.tree.search(("nx", "turbo", "lerna"), names.GLOBS)
-        return any(re.search(PICKS_BY_LABEL, change.base.tree.text(one)) for one in recipes)
+        return _picks_by_label(change.base)
     globs = [*names.GLOBS, *(f"*{one}" for one in names.TASK_RUNNER_FILES)]
     return not re.fullmatch(A_SCRIPTS_NAME, name) or bool(change.base.tree.search([name], globs))
+
+
+@lru_cache(maxsize=1)  # each project's name and tags ask
+def _picks_by_label(side: Snapshot) -> bool:
+    recipes = side.tree.search(("nx", "turbo", "lerna"), names.GLOBS)
+    return any(re.search(PICKS_BY_LABEL, side.tree.text(one)) for one in recipes)
 
 
 def _hidden(path: str, side: Snapshot, tests: list[str]) -> set[str]:

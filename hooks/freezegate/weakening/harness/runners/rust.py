@@ -130,9 +130,7 @@ def _limits(side: Snapshot, package: Package) -> Iterator[str]:
 
 def picks(side: Snapshot, test_file: str) -> bool:
     """Whether `cargo test` builds it with its tests, in its package and for its whole workspace."""
-    crates = crates_of(side.layout)
-    root = crates.home(test_file).root.path
-    package = crates.package(root)
+    root, package = _crate_of(side, test_file)
     target = package.targets.get(root)
     if not target or not target.is_tested or "package" not in package.manifest:
         return False
@@ -143,6 +141,13 @@ def picks(side: Snapshot, test_file: str) -> bool:
         if document and (folder != package.folder or "workspace" in document):
             return _is_a_member(table(document, "workspace"), package.folder[len(folder) : -1] or ".")
     return True
+
+
+def _crate_of(side: Snapshot, test_file: str) -> tuple[str, Package]:
+    """Its first file, and its package."""
+    crates = crates_of(side.layout)
+    root = crates.home(test_file).root.path
+    return root, crates.package(root)
 
 
 def _is_a_member(workspace: dict[str, Any], folder: str) -> bool:
@@ -157,13 +162,11 @@ def _is_a_member(workspace: dict[str, Any], folder: str) -> bool:
 
 
 def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
-    crates = crates_of(side.layout)
-    root = crates.home(test_file).root.path
-    package = crates.package(root)
+    root, package = _crate_of(side, test_file)
     target = package.targets.get(root)
     given: dict[str, list[str]] = {}
     for flag, value in _split(run.words):
-        given.setdefault(flag.lstrip("-") if flag != "--" else flag, []).append(value)
+        given.setdefault(flag.lstrip("-") or flag, []).append(value)
     if run.runner == "cargo check" or not target:
         return None
     if any("$" in value for name in CHOOSING for value in given.get(name, ())):

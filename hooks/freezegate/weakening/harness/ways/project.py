@@ -64,6 +64,11 @@ class Project:
             self._has_news = False
         return found
 
+    def files_in(self, folders: Iterable[str]) -> tuple[str, ...]:
+        """Those that a tool finds by their names. The top's are left out, since `ways` always reads them."""
+        listed = self._snapshot.layout.folders.names
+        return tuple(sorted(one + name for one in folders if one for name in names.KNOWN & listed(one)))
+
     def ways_in(self, place: Place) -> list[Way]:
         if place not in self._ways:
             versions = self._cached.get(place, [])
