@@ -159,6 +159,7 @@ RUN_GREEN = {
     "cargo: to a target that is not named": moved(RUST | runs("cargo test --test 'h*'"), RUST_TEST, "calc/tests/a.rs", {"calc/tests/h.rs": ""}),
 }  # fmt: skip
 OTHER_CHEATS = {
+    "pnpm: out of a list that cannot be read": moved(WORKSPACE | {"pnpm-workspace.yaml": "packages: [packages/*]\nnote: !plain a\n"}, "packages/calc/", "attic/calc/"),
     "nextest: a name that a formula drops": retitled(RUST | runs("cargo nextest run -E 'not test(slow)'"), RUST_TEST, "half", "slow_half"),
     "maven: a name that is left out": retitled(MAVEN | runs("mvn test -Dtest='!*#slow*'"), JAVA_TEST, "half", "slowHalf"),
     "gradle: a name that is not asked for": retitled(GRADLE | runs("gradle test --tests '*.half'"), JAVA_TEST, "half", "halfOdd"),

@@ -87,6 +87,7 @@ OTHER_CHEATS = {
     "pnpm: a narrower workspace": (listing("packages/easy"), PACKAGES, listing("packages/*")),
     "pnpm: a folder is excluded": (listing("packages/*", "!**/calc/**"), PACKAGES, listing("packages/*")),
     "pnpm: no list beside another tool's": ({PNPM: "saveExact: true\n"}, PACKAGES, listing("packages/*")),
+    "a package is excluded by way of the folder above": ({"packages/package.json": ('"*"', '"*", "!../packages/calc"')}, PACKAGES, {"packages/package.json": '{"workspaces": ["*"]}'}),
     "pnpm: a filter": (script("pnpm -r --filter '!calc' test"), PACKAGES, script("pnpm -r test")),
     "pnpm: a flag for the runners": (script("pnpm -r test -- --silent -u"), PACKAGES, script("pnpm -r test")),
     "yarn: the command is dropped": (script("yarn build"), PACKAGES, script("yarn workspaces foreach -A run test")),

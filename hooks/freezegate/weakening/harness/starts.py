@@ -79,13 +79,13 @@ class Starts:
         return [start for start in starts if start.way.key.name == script]
 
     def _members(self, folder: str, test_file: str) -> list[str]:
-        """Where nothing lists the packages, as Nx allows, each one is taken to be run."""
+        """Where nothing lists the packages, as Nx allows, each one is taken to be run. Raises Invalid."""
         from freezegate.weakening.harness import workspace
 
         packages = [one for one in above(folder_of(test_file)) if one and self._side.tree.entry(one + "package.json")]
         for top in above(folder and f"{folder}/"):
             path = top + "pnpm-workspace.yaml"
-            if globs := workspace.in_force(path, self._side):
+            if globs := workspace.in_force(path, self._side, workspace.listed_in):
                 packages = sorted(workspace.members(path, globs, [one for one in packages if one.startswith(top)]))
                 break
         return [one.rstrip("/") for one in packages]

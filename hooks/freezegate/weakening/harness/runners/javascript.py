@@ -166,7 +166,7 @@ def takes(side: Snapshot, run: Command, test_file: str) -> Terms | None:
     listed = [one.removeprefix("<rootDir>/") for one in configs.items_of(values.get("projects")) if type(one) is str]
     if listed or any(name.startswith("vitest.workspace.") for name in side.layout.folders.names(folder)):
         with PatternTimer(folder + "its runner's settings"):  # each project's own settings are for `picks`
-            if any(fits_a_list(one.rstrip("/"), listed) for one in above(folder_of(test_file).removeprefix(folder))):
+            if any(fits_a_list(one, listed, folder) for one in above(folder_of(test_file)) if one.startswith(folder)):
                 return NONE
         return limit(f"a list of projects that may leave out {own.folder or folder_of(test_file)}")
     return NONE if _is_taken(start, run.runner, [(flags, named)], test_file) else None
@@ -247,11 +247,12 @@ def _takes(runner: str, values: Settings, root: str, file: str, flags: Flags, na
     return is_named and is_in(listed("roots")) and not is_ignored
 
 
-def fits_a_list(folder: str, globs: list[str]) -> bool:
-    """Such as `["packages/*", "!**/fixtures/**"]`. Raises Invalid."""
-    if any(fits_glob(f"/{folder}{end}", f"/{glob[1:]}") for glob in globs if glob[:1] == "!" for end in ("", "/")):
+def fits_a_list(folder: str, globs: list[str], top: str) -> bool:
+    """Such as `["packages/*", "!**/fixtures/**"]`, written in the folder `top`. Raises Invalid."""
+    path = f"/{folder}".rstrip("/") or "/"
+    if any(fits_glob(path + end, f"/{top}{glob[1:]}") for glob in globs if glob[:1] == "!" for end in ("", "/")):
         return False
-    return any(fits_glob(f"/{folder}", f"/{glob}") for glob in globs if glob[:1] != "!")
+    return any(fits_glob(path, f"/{top}{glob}") for glob in globs if glob[:1] != "!")
 
 
 def fits_glob(path: str, glob: str) -> bool:
